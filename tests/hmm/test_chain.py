@@ -1,0 +1,75 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from tests.hmm.oracle import seeds, table
+from textbook_vision.examples import weather_chain
+from textbook_vision.hmm import MarkovChain, Sequences, estimate_chain
+
+
+def random_chain(rng, n, order, zeros=0.3):
+    initial = table(rng, n**order, zeros=zeros).reshape((n,) * order)
+    return MarkovChain(initial, table(rng, *(n,) * (order + 1), zeros=zeros))
+
+
+@given(seeds, st.integers(1, 3), st.integers(1, 3))
+def test_probability_is_the_product_and_shorter_sequences_are_its_marginals(rng, n, k):
+    chain, joint = random_chain(rng, n, k), np.zeros((n,) * 4)
+    for z in np.ndindex(joint.shape):
+        moves = [chain.transition[z[t - k : t + 1]] for t in range(k, 4)]
+        joint[z] = chain.initial[z[:k]] * np.prod(moves)
+    everything = [z for length in (1, 2, 3, 4) for z in product(range(n), repeat=length)]
+    assert_allclose(chain.probability(Sequences(everything)), [joint[z].sum() for z in everything])
+
+
+def test_the_books_stationary_weather():
+    assert_allclose(weather_chain().stationary(), [1 / 3, 3 / 10, 11 / 30], 1e-14)
+
+
+@given(seeds, st.integers(1, 4), st.integers(1, 3))
+def test_the_stationary_distribution_is_the_long_run(rng, n, k):
+    chain = random_chain(rng, n, k, zeros=0)
+    p = chain.initial
+    for _ in range(500):
+        p = (p[..., None] * chain.transition).sum(axis=0)
+    assert_allclose(chain.stationary(), p.reshape(-1, n).sum(axis=0), atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("A", "expected"),
+    [
+        ([[0, 1], [1, 0]], [0.5, 0.5]),
+        ([[0.5, 0.5], [0, 1]], [0, 1]),
+        ([[1, 1e-30], [3e-30, 1]], [0.75, 0.25]),
+    ],
+)
+def test_periodic_absorbing_and_sticky_chains(A, expected):
+    assert_allclose(MarkovChain([1, 0], A).stationary(), expected)
+
+
+def test_a_chain_with_two_long_runs_says_so():
+    with pytest.raises(ValueError, match="2 sets of states"):
+        MarkovChain([1, 0], np.eye(2)).stationary()
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_estimation_recovers_the_sampled_chain(order):
+    rng = np.random.default_rng(0)
+    chain = random_chain(rng, 3, order, zeros=0)
+    learned = estimate_chain(Sequences(chain.sample(25, rng) for _ in range(3000)), order)
+    assert_allclose(learned.transition, chain.transition, atol=0.03)
+    assert_allclose(learned.initial, chain.initial, atol=0.03)
+
+
+def test_counts_cross_neither_the_end_of_a_sequence_nor_a_gap():
+    for data in Sequences(["aab", "ba"]), ["a", "a", "b", None, "b", "a"]:
+        assert estimate_chain(data).transition.tolist() == [[0.5, 0.5], [1, 0]]
+
+
+def test_an_order_that_would_fill_the_memory_is_refused():
+    with pytest.raises(ValueError, match="lower the order"):
+        estimate_chain("abcdefghijklmnopqrstuvwxyz", order=9)

@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
+
+from textbook_vision import images
+from textbook_vision.images import read_image
+
+RGB = np.random.default_rng(0).integers(256, size=(5, 8, 3), dtype=np.uint8)
+GREY = RGB[..., 0]
+
+
+@pytest.mark.parametrize(
+    ("mode", "suffix"), [("RGB", "PNG"), ("RGBA", "png"), ("CMYK", "tif"), ("P", "gif")]
+)
+def test_colour_files(mode, suffix, tmp_path):
+    picture = Image.fromarray(RGB)
+    (picture.quantize() if mode == "P" else picture.convert(mode)).save(tmp_path / f"é 1.{suffix}")
+    assert_array_equal(read_image(tmp_path / f"é 1.{suffix}"), read_image(RGB))
+    assert_allclose(read_image(RGB), RGB / 255, 1e-6)
+    assert_allclose(read_image(RGB, grey=True), np.asarray(picture.convert("L")) / 255, atol=0.003)
+
+
+@pytest.mark.parametrize(
+    "pixels",
+    [
+        GREY.astype(np.uint16) * 257,
+        (GREY.astype(np.uint16) * 257).astype(">u2"),
+        GREY.astype(np.float32) / 255,
+        GREY.astype(np.float32),
+        GREY.astype(np.int32),
+        np.dstack([GREY] * 3),
+        np.dstack([GREY, np.full_like(GREY, 255)]),
+    ],
+)
+def test_grey_in_any_form_as_array_and_file(pixels, tmp_path):
+    Image.fromarray(pixels).save(tmp_path / "a.tif")
+    for source in pixels, tmp_path / "a.tif":
+        assert_array_equal(read_image(source), read_image(GREY))
+
+
+def test_a_phone_photograph_is_turned_upright(tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(np.rot90(RGB)).save(tmp_path / "a.png", exif=exif)
+    assert_array_equal(read_image(tmp_path / "a.png"), read_image(RGB))
+
+
+def test_transparent_parts_are_white():
+    assert read_image(np.array([[[0, 0, 0, 0], [0, 0, 0, 255]]], np.uint8)).tolist() == [[1, 0]]
+
+
+def test_bad_files_are_named(tmp_path, monkeypatch):
+    Image.fromarray(RGB).save(tmp_path / "big.png")
+    (tmp_path / "cut.png").write_bytes((tmp_path / "big.png").read_bytes()[:90])
+    (tmp_path / "text.png").write_text("hello")
+    for name in "cut.png", "text.png":
+        with pytest.raises(ValueError, match=name):
+            read_image(tmp_path / name)
+    monkeypatch.setattr(images, "MAX_PIXELS", 39)
+    with pytest.raises(ValueError, match=r"big.png: it has 8 by 5 pixels; the limit is 39"):
+        read_image(tmp_path / "big.png")
+
+
+@pytest.mark.parametrize(
+    ("pixels", "message"),
+    [([1, 2], "shape"), ([[np.nan]], "finite"), ([[-1.0, 1.0]], "rescale"), ([["a"]], "real")],
+)
+def test_bad_arrays_are_explained(pixels, message):
+    with pytest.raises(ValueError, match=message):
+        read_image(pixels)

@@ -1,0 +1,94 @@
+import json
+import pickle
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from textbook_vision import load, model_files, save
+from textbook_vision.emissions import Bernoulli, Gaussian, GaussianMixture, Poisson, Precomputed
+from textbook_vision.examples import seaweed_model
+from textbook_vision.hmm import HMM, estimate_chain
+
+MODELS = {
+    "HMM": seaweed_model(),
+    "Categorical": seaweed_model().emission,
+    "MarkovChain": estimate_chain([(0, "é"), (1, "b"), (0, "é")], order=2),
+    "Bernoulli": Bernoulli([[0, 0.25]]),
+    "Poisson": Poisson([1, 2.5]),
+    "Precomputed": Precomputed(3),
+    "Gaussian": Gaussian([[0, 1]], [[[2, 1], [1, 3]]], floor=1e-4),
+    "GaussianMixture": GaussianMixture([[0.25, 0.75]], [[0, 1]], [[1, 2]]),
+}
+
+
+def contents(value):
+    if is_dataclass(value):
+        return type(value), {f.name: contents(getattr(value, f.name)) for f in fields(value)}
+    return (value.dtype, value.tolist()) if isinstance(value, np.ndarray) else value
+
+
+@pytest.mark.parametrize("kind", model_files.KINDS)
+def test_every_kind_comes_back_whole(kind, tmp_path):
+    save(MODELS[kind], tmp_path / "mon modèle")
+    assert contents(load(tmp_path / "mon modèle")) == contents(MODELS[kind])
+    assert [path.name for path in tmp_path.iterdir()] == ["mon modèle"]
+
+
+@pytest.mark.parametrize("kind", model_files.KINDS)
+def test_files_saved_in_version_1_still_open(kind):
+    path = Path(__file__).parent / "saved" / f"v1_{kind}.npz"
+    assert contents(load(path)) == contents(MODELS[kind])
+
+
+def test_a_failed_save_keeps_the_earlier_file(tmp_path, monkeypatch):
+    def disk_full(file, **_):
+        file.write(b"half")
+        raise OSError("No space left on device")
+
+    save(MODELS["HMM"], tmp_path / "m")
+    monkeypatch.setattr(np, "savez", disk_full)
+    with pytest.raises(OSError, match="No space"):
+        save(MODELS["Poisson"], tmp_path / "m")
+    with pytest.raises(TypeError, match="cannot save a frozenset"):
+        save(HMM([1], [[1]], Poisson([1]), states=[frozenset()]), tmp_path / "m")
+    assert contents(load(tmp_path / "m")) == contents(MODELS["HMM"])
+    assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_damage_anywhere_is_reported_or_harmless(tmp_path):
+    path = tmp_path / "m"
+    save(MODELS["Poisson"], path)
+    whole, errors = path.read_bytes(), []
+    for k in range(len(whole)):
+        for damaged in whole[:k], whole[:k] + bytes([whole[k] ^ 0x11]) + whole[k + 1 :]:
+            path.write_bytes(damaged)
+            try:
+                assert contents(load(path)) == contents(MODELS["Poisson"])
+            except ValueError as error:
+                errors.append(str(error))
+    assert len(errors) > len(whole)
+    assert all("is damaged" in message for message in errors)
+
+
+def write(path, arrays=(), **header):
+    text = json.dumps({"format": "textbook_vision", "version": 1} | header)
+    np.savez(path, header=np.frombuffer(text.encode(), np.uint8), **dict(arrays))
+
+
+def test_foreign_files_are_refused_and_nothing_is_unpickled(tmp_path):
+    path = tmp_path / "m.npz"
+    rates = {"kind": "Poisson", "fields": {"rates": {"array": "a"}}}
+    writers = {
+        "not a model file": lambda: path.write_bytes(pickle.dumps([1])),
+        "header": lambda: np.savez(path, x=[1]),
+        "version 99": lambda: write(path, version=99),
+        "no model called 'eval'": lambda: write(path, model={"kind": "eval", "fields": {}}),
+        "allow_pickle": lambda: write(path, {"a": np.array([1], dtype=object)}, model=rates),
+        "cannot be negative": lambda: write(path, {"a": [-1.0]}, model=rates),
+    }
+    for message, writer in writers.items():
+        writer()
+        with pytest.raises(ValueError, match=message):
+            load(path)

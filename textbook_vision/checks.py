@@ -1,0 +1,100 @@
+"""Input checks. Each error names the argument and says how to mend it."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from textbook_vision.arrays import Array, Booleans, Floats
+
+SUM_TOLERANCE = 1e-6
+
+
+def floats(values: Any, name: str) -> Floats:
+    """`values` as floats, not copied if they already are. None and masked entries become NaN."""
+    if isinstance(values, np.ma.MaskedArray):
+        values = values.tolist()
+    if getattr(getattr(values, "dtype", None), "kind", None) == "c":
+        raise ValueError(f"{name} holds complex numbers; pass real ones")
+    try:
+        return np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be numbers, in rows of equal length: {error}") from None
+
+
+def refuse(bad: Booleans, values: Array, name: str, advice: str) -> None:
+    """Raise a ValueError that names the first entry of `values` at which `bad` holds."""
+    if bad.any():
+        index = tuple(np.argwhere(bad)[0].tolist())
+        raise ValueError(f"{name}{list(index) if index else ''} is {values[index]}; {advice}")
+
+
+def parameter(values: ArrayLike, name: str, *layouts: str) -> Floats:
+    """A read-only copy of finite numbers, with the axes of one of `layouts` if any are given.
+
+    >>> parameter([1, 2], "means", "[state, d]")
+    Traceback (most recent call last):
+    ValueError: means has shape (2,); it must be indexed [state, d]
+    """
+    array = floats(values, name).copy()
+    if layouts and array.ndim not in [layout.count(",") + 1 for layout in layouts]:
+        raise ValueError(
+            f"{name} has shape {array.shape}; it must be indexed {' or '.join(layouts)}"
+        )
+    if array.size == 0:
+        raise ValueError(f"{name} is empty; give it at least one entry")
+    refuse(~np.isfinite(array), array, name, "every entry must be a finite number")
+    array.flags.writeable = False
+    return array
+
+
+def distributions(values: ArrayLike, name: str, *layouts: str) -> Floats:
+    """A `parameter` whose every row (the last axis) is a probability distribution.
+
+    >>> distributions([0.5, 0.4], "initial")
+    Traceback (most recent call last):
+    ValueError: initial sums to 0.9, not 1; divide it by its sum
+    """
+    table = parameter(values, name, *layouts)
+    refuse(table < 0, table, name, "a probability cannot be negative")
+    sums = table.sum(axis=-1)
+    wrong = np.abs(sums - 1) > SUM_TOLERANCE
+    if wrong.any():
+        row = tuple(np.argwhere(wrong)[0].tolist())
+        advice = "divide it by its sum"
+        if table.ndim == 2 and np.allclose(table.sum(axis=0), 1):
+            advice = f"its columns do, so pass the transpose, np.transpose({name})"
+        raise ValueError(
+            f"{name}{list(row) if row else ''} sums to {sums[row]:.8g}, not 1; {advice}"
+        )
+    return table
+
+
+def whole_number(value: object, name: str, least: int = 1) -> int:
+    """`value` as an int that is at least `least`."""
+    if not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name} is {value!r}; it must be a whole number, {least} or more")
+    return int(value)
+
+
+def number(value: object, name: str, least: float = 0.0, most: float = np.inf) -> float:
+    """`value` as a finite float from `least` to `most`."""
+    if not (
+        isinstance(value, Real) and np.isfinite(float(value)) and least <= float(value) <= most
+    ):
+        limits = f"{least:g} or more" if most == np.inf else f"from {least:g} to {most:g}"
+        raise ValueError(f"{name} is {value!r}; it must be a finite number, {limits}")
+    return float(value)
+
+
+def one_of(value: object, name: str, choices: Any) -> None:
+    """Raise a ValueError that lists `choices`, unless `value` is among them."""
+    if value not in list(choices):
+        raise ValueError(f"{name} is {value!r}; choose from {', '.join(map(repr, choices))}")
+
+
+def set_fields(frozen: object, **fields: object) -> None:
+    """Store checked values in a frozen dataclass, from its `__post_init__`."""
+    for name, value in fields.items():
+        object.__setattr__(frozen, name, value)

@@ -1,0 +1,1 @@
+"""The checks for each chapter's exercises."""

@@ -1,0 +1,71 @@
+"""Keeping covariance matrices valid: checks on a user's, and a floor under learned ones."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from textbook_vision import checks
+from textbook_vision.arrays import Floats, normalised, ratio
+
+FLOOR = 1e-9
+"""The least variance of a state in any direction, as a fraction of the data's variance."""
+
+
+def checked(covariances: ArrayLike, n: int, d: int) -> Floats:
+    """Variances [n, d] or symmetric positive definite matrices [n, d, d], read-only."""
+    sigma = checks.parameter(covariances, "covariances")
+    if d == 1 and sigma.shape == (n,):
+        sigma = sigma[:, None]
+    if sigma.shape == (n, d):
+        checks.refuse(sigma <= 0, sigma, "covariances", "a variance must be positive")
+        return sigma
+    if sigma.shape != (n, d, d):
+        raise ValueError(
+            f"covariances has shape {sigma.shape}; means of shape {(n, d)} need {(n, d, d)}, "
+            f"or {(n, d)} for diagonal ones"
+        )
+    for j, matrix in enumerate(sigma):
+        spread = np.sqrt(np.abs(np.diag(matrix)))
+        if (np.abs(matrix - matrix.T) > 1e-6 * np.outer(spread, spread)).any():
+            raise ValueError(f"covariances[{j}] is not symmetric; average it with its transpose")
+        try:
+            np.linalg.cholesky(matrix)
+        except np.linalg.LinAlgError:
+            raise ValueError(
+                f"covariances[{j}] is not positive definite; add a little to its diagonal"
+            ) from None
+    return sigma
+
+
+def column_statistics(x: Floats) -> tuple[Floats, Floats]:
+    """The mean [d] and a positive variance [d] of the entries of x [N, d] that were seen."""
+    count = (~np.isnan(x)).sum(axis=0).astype(float)
+    mean = ratio(np.nansum(x, axis=0), count, 0)
+    return mean, _positive(ratio(np.nansum((x - mean) ** 2, axis=0), count, 0), mean)
+
+
+def total_variance(share: Floats, mu: Floats, sigma: Floats) -> Floats:
+    """The data's variance [d], from the states' moments: within states plus between them."""
+    weights = normalised(share)
+    mean = weights @ mu
+    return _positive(weights @ (np.diagonal(sigma, axis1=1, axis2=2) + (mu - mean) ** 2), mean)
+
+
+def _positive(variance: Floats, mean: Floats) -> Floats:
+    """A constant column has no spread but rounding error, so its size sets its scale."""
+    constant = variance <= (1e-12 * mean) ** 2
+    return np.where(constant, np.where(mean == 0, 1, mean**2), variance)
+
+
+def floored(sigma: Floats, least: Floats, diagonal: bool) -> Floats:
+    """The most likely covariances that are at least diag(least) in every direction.
+
+    Raising the small eigenvalues, unlike adding a constant to the diagonal, leaves a healthy
+    matrix as it is and keeps EM's promise never to lower the likelihood.
+    """
+    if diagonal:
+        return np.maximum(np.diagonal(sigma, axis1=1, axis2=2), least)
+    unit = np.outer(np.sqrt(least), np.sqrt(least))
+    values, axes = np.linalg.eigh(sigma / unit)
+    lift = (axes * np.maximum(1 - values, 0)[:, None, :]) @ axes.transpose(0, 2, 1)
+    result = sigma + lift * unit
+    return np.asarray((result + result.transpose(0, 2, 1)) / 2)

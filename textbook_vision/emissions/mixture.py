@@ -1,0 +1,130 @@
+"""Gaussian-mixture emissions: each state chooses among its own K Gaussians."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from textbook_vision import checks
+from textbook_vision.arrays import (
+    LOWEST,
+    Array,
+    Floats,
+    Integers,
+    Seed,
+    draw,
+    log,
+    log_sum,
+    normalised,
+)
+from textbook_vision.emissions.base import Emission
+from textbook_vision.emissions.clustering import clusters
+from textbook_vision.emissions.covariance import FLOOR
+from textbook_vision.emissions.gaussian import Gaussian
+
+SETTLING_STEPS = 20  # of EM within each state, when learning from scratch
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class GaussianMixture(Emission):
+    """weights [state, K], means [state, K, d], covariances [state, K, d, d] or [state, K, d].
+
+    >>> two_humps = GaussianMixture([[0.5, 0.5]], [[-3, 3]], [[1, 1]])
+    >>> two_humps.log_likelihoods([0.0, 3.0]).round(2).tolist()
+    [[-5.42], [-1.61]]
+    """
+
+    weights: Floats
+    means: Floats
+    covariances: Floats
+    floor: float
+    learnable = ("weights", "means", "covariances")
+
+    def __init__(
+        self, weights: ArrayLike, means: ArrayLike, covariances: ArrayLike, floor: float = FLOOR
+    ) -> None:
+        w = checks.distributions(weights, "weights", "[state, component]")
+        given = {"means": means, "covariances": covariances}
+        arrays = {name: checks.parameter(value, name) for name, value in given.items()}
+        for name, array in arrays.items():
+            if array.shape[:2] != w.shape:
+                raise ValueError(
+                    f"{name} has shape {array.shape}; like weights, it must begin {w.shape}"
+                )
+        shaped = {name: np.atleast_3d(array) for name, array in arrays.items()}
+        checks.set_fields(self, weights=w, floor=floor, **shaped)
+        _ = self.components  # checks the rest
+
+    @classmethod
+    def blank(cls, observations: Any, n_states: int, components: int = 2, **options: Any) -> Self:
+        k = checks.whole_number(components, "components")
+        parts = Gaussian.blank(observations, n_states * k, **options)
+        return cls._of(np.full((n_states, k), 1 / k), parts)
+
+    @classmethod
+    def _of(cls, weights: Floats, parts: Gaussian) -> Self:
+        means, sigma = (
+            a.reshape(weights.shape + a.shape[1:]) for a in (parts.means, parts.covariances)
+        )
+        return cls(weights, means, sigma, parts.floor)
+
+    @cached_property
+    def components(self) -> Gaussian:
+        """All the Gaussians as substates: component k of state j is number j K + k."""
+        means, sigma = (a.reshape(-1, *a.shape[2:]) for a in (self.means, self.covariances))
+        return Gaussian(means, sigma, self.floor)
+
+    @property
+    def n_states(self) -> int:
+        return len(self.weights)
+
+    def free_parameters(self) -> dict[str, int]:
+        return {"weights": self.weights.size - self.n_states, **self.components.free_parameters()}
+
+    def encode(self, observations: Any) -> Array:
+        return self.components.encode(observations)
+
+    def _log_joint(self, x: Array) -> Floats:
+        """log P(component k and x_t | state j), [state, K, N]."""
+        log_b = self.components.log_b(x).reshape(*self.weights.shape, len(x))
+        return log(self.weights)[:, :, None] + log_b
+
+    def log_b(self, x: Array) -> Floats:
+        return log_sum(self._log_joint(x), axis=1)
+
+    def reestimate(
+        self, x: Array, gamma: Floats, fixed: Collection[str] = (), pseudocount: float = 0.0
+    ) -> Self:
+        joint = self._log_joint(x)
+        responsibility = np.exp(joint - np.maximum(log_sum(joint, axis=1), LOWEST)[:, None])
+        shares = gamma[:, None, :] * responsibility * ~np.isnan(x).all(axis=1)
+        weights = self.weights
+        if "weights" not in fixed:
+            weights = normalised(shares.sum(axis=2) + pseudocount * (weights > 0), weights)
+        return self._of(weights, self.components.reestimate(x, shares.reshape(-1, len(x)), fixed))
+
+    def fit(
+        self, x: Array, gamma: Floats, rng: np.random.Generator, pseudocount: float = 0.0
+    ) -> Self:
+        k = self.weights.shape[1]
+        shares = np.repeat(0.05 / k * gamma[:, None, :], k, axis=1)
+        owner = gamma.argmax(axis=0)
+        for j in range(self.n_states):
+            own = np.flatnonzero(owner == j)
+            shares[j, clusters(x[own], k, rng), own] += 0.95 * gamma[j, own]
+        parts = self.components.fit(x, shares.reshape(-1, len(x)), rng)
+        mixture = self._of(normalised(shares.sum(axis=2)), parts)
+        for _ in range(SETTLING_STEPS):
+            mixture = mixture.reestimate(x, gamma, pseudocount=pseudocount)
+        return mixture
+
+    def has_collapsed(self, x: Array) -> bool:
+        return self.components.has_collapsed(x)
+
+    def sample(self, states: Integers, rng: Seed = None) -> Array:
+        rng, states = np.random.default_rng(rng), np.asarray(states)
+        substates = states * self.weights.shape[1] + draw(self.weights, states, rng)
+        return self.components.sample(substates, rng)

@@ -1,0 +1,52 @@
+"""The one loop that runs an iterative algorithm until it settles."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from textbook_vision import checks
+from textbook_vision.arrays import Floats
+
+Step = TypeVar("Step")
+
+
+class Run(NamedTuple, Generic[Step]):
+    """The last step, the score of the start and of every iteration, and why the loop stopped."""
+
+    last: Step
+    history: Floats
+    converged: bool
+    reason: str
+
+
+def until_converged(
+    steps: Iterator[Step],
+    score: Callable[[Step], float],
+    max_iterations: int,
+    tolerance: float,
+    change: Callable[[Step, Step], float] | None = None,
+) -> Run[Step]:
+    """Consume steps until one changes by less than `tolerance`, or `max_iterations` are done.
+
+    The first step is the start. The change is that of the score, unless `change` measures it.
+
+    >>> run = until_converged(iter([8, 4, 3.9, 0]), float, max_iterations=9, tolerance=0.5)
+    >>> run.last, run.reason
+    (3.9, 'converged after 2 iterations')
+    """
+    checks.whole_number(max_iterations, "max_iterations", least=0)
+    checks.number(tolerance, "tolerance")
+    last = next(steps)
+    history = [score(last)]
+    for iteration, step in enumerate(islice(steps, max_iterations), start=1):
+        history.append(score(step))
+        moved = change(last, step) if change else abs(history[-1] - history[-2])
+        last = step
+        if moved < tolerance:
+            plural = "" if iteration == 1 else "s"
+            return Run(
+                last, np.array(history), True, f"converged after {iteration} iteration{plural}"
+            )
+    return Run(last, np.array(history), False, f"stopped at max_iterations={max_iterations}")

@@ -1,0 +1,107 @@
+"""Names for states, symbols and labels, and the translation between names and indices."""
+
+import reprlib
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from textbook_vision.arrays import Array, Integers
+
+Names: TypeAlias = Sequence[Hashable]
+
+
+def as_list(values: Any) -> list[Any]:
+    """A list of plain Python values from a list, a string, an array or a pandas table."""
+    table = values.to_numpy() if hasattr(values, "columns") else values
+    return list(table.tolist() if hasattr(table, "tolist") else table)
+
+
+def is_missing(value: Any) -> bool:
+    """Whether a value is None, or unequal to itself as NaN and pandas' NA are."""
+    same = value == value
+    return value is None or not (same is True or same is np.True_)
+
+
+def checked_names(names: Names | None, count: int, argument: str) -> tuple[Hashable, ...] | None:
+    """`names` as a tuple of `count` different names, or None."""
+    if names is None:
+        return None
+    if isinstance(names, set | frozenset):
+        raise ValueError(f"{argument} is a set, which has no order; pass a list")
+    result = tuple(n.item() if isinstance(n, np.generic) else n for n in as_list(names))
+    if len(result) != count:
+        raise ValueError(f"{argument} has {len(result)} names; the tables need {count}")
+    if len(set(result)) != count or any(map(is_missing, result)):
+        raise ValueError(f"{argument} repeats a name or has a blank one: {reprlib.repr(result)}")
+    return result
+
+
+def names_in(values: Iterable[Any]) -> tuple[Hashable, ...]:
+    """The different values that occur, sorted, leaving out missing ones.
+
+    >>> names_in(["wet", None, "dry", "wet"])
+    ('dry', 'wet')
+    """
+    if isinstance(values, np.ndarray) and values.shape[1:] == (1,):
+        values = values[:, 0]
+    try:
+        found = {value for value in set(as_list(values)) if not is_missing(value)}
+    except TypeError:
+        raise ValueError(
+            "expected one name or number for each step; wrap several sequences in Sequences([...])"
+        ) from None
+    return tuple(sorted(found, key=lambda value: (isinstance(value, str), value)))
+
+
+def to_indices(
+    values: Any, names: Names | None, count: int, argument: str, allow_missing: bool = False
+) -> Integers:
+    """The index [T] of each value. A missing value, where allowed, gets the index `count`.
+
+    Indices are accepted as well as names, unless a name is itself a number.
+
+    >>> to_indices(["b", None, 0], ("a", "b"), 2, "observations", allow_missing=True)
+    array([1, 2, 0])
+    """
+    by_index = names is None or all(isinstance(name, str) for name in names)
+    if isinstance(values, np.ndarray) and values.ndim == 2 and values.shape[1] == 1:
+        values = values[:, 0]
+    integers = type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "iu"
+    if by_index and integers and values.size and 0 <= values.min() <= values.max() < count:
+        return np.asarray(values, dtype=np.intp)
+
+    lookup: dict[Hashable, int] = {i: i for i in range(count)} if by_index else {}
+    lookup |= {name: i for i, name in enumerate(names or ())}
+    items = as_list(values)
+    try:
+        indices = np.array([lookup.get(item, count) for item in items], dtype=np.intp)
+    except TypeError:
+        raise ValueError(
+            f"{argument} must hold one name or index for each step; "
+            "wrap several sequences in Sequences([...])"
+        ) from None
+    for t in np.flatnonzero(indices == count).tolist():
+        if not (allow_missing and is_missing(items[t])):
+            known = f"0 to {count - 1}" if names is None else listing(names)
+            missing = ", or None for a missing one" if allow_missing else ""
+            raise ValueError(f"{argument}[{t}] is {items[t]!r}; use one of {known}{missing}")
+    return indices
+
+
+def to_names(indices: Integers, names: Names | None) -> Array:
+    """The names at `indices`, in the same shape; the indices themselves if there are no names.
+
+    >>> to_names(np.array([1, 0]), ("sun", "rain")).tolist()
+    ['rain', 'sun']
+    """
+    if names is None:
+        return indices
+    alike = {type(name) for name in names} in ({str}, {int}, {float}, {bool})
+    table = np.array(names) if alike else np.fromiter(names, dtype=object, count=len(names))
+    return table[indices]
+
+
+def listing(names: Names) -> str:
+    """The first few names, for an error message."""
+    return ", ".join(map(repr, names[:12])) + (", ..." if len(names) > 12 else "")

@@ -1,0 +1,142 @@
+"""Drawings of chains, trellises, state probabilities and OCR words."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Arc, Circle, FancyArrowPatch
+from numpy.typing import ArrayLike
+
+from textbook_vision.arrays import Array, Floats, log, normalised
+from textbook_vision.hmm import HMM, LogTable, MarkovChain
+from textbook_vision.names import Names, to_indices
+from textbook_vision.plotting.style import FAINT, HIGHLIGHT, INK, axes_or_new, colour, plain
+
+
+def draw_chain(chain: MarkovChain, ax: Axes | None = None) -> Axes:
+    """A first-order chain: a circle for each state and an arrow for each a_ij that is not 0."""
+    if chain.order != 1:
+        raise ValueError(f"chain has order {chain.order}; only order 1 can be drawn as a graph")
+    ax, n, radius = axes_or_new(ax, 4.4, 4), chain.n_states, 0.3
+    angles = np.pi / 2 + 2 * np.pi * np.arange(n) / n + (np.pi / 2 if n == 2 else 0)
+    outward = np.column_stack([np.cos(angles), np.sin(angles)])
+    centres = outward * max(1, n / 5)
+    discs = [Circle(c, radius, fc=colour(i, 0.5), ec=INK, zorder=3) for i, c in enumerate(centres)]
+    for disc, name in zip(discs, chain.states or range(n), strict=True):
+        ax.add_patch(disc)
+        ax.text(disc.center[0], disc.center[1], plain(name), ha="center", va="center", zorder=4)
+    for i, j in np.argwhere(chain.transition > 0):
+        p = chain.transition[i, j]
+        line: dict[str, Any] = {"lw": 0.6 + 2.5 * p, "color": "#777777"}
+        if i == j:
+            ax.add_patch(Arc(centres[i] + 0.36 * outward[i], 0.36, 0.36, **line))
+            place = centres[i] + outward[i] * [0.85, 0.7]
+        else:
+            line |= {"patchA": discs[i], "patchB": discs[j], "connectionstyle": "arc3,rad=0.22"}
+            ax.add_patch(
+                FancyArrowPatch(centres[i], centres[j], arrowstyle="-|>", mutation_scale=14, **line)
+            )
+            dx, dy = centres[j] - centres[i]
+            place = (centres[i] + centres[j]) / 2 + 0.11 * np.array([dy, -dx])
+        box = {"fc": "white", "ec": "none", "pad": 0.8}
+        ax.text(place[0], place[1], f"{p:.3g}", ha="center", va="center", fontsize=9, bbox=box)
+    ax.update_datalim([centres.min(axis=0) - 0.75, centres.max(axis=0) + 0.75])
+    ax.autoscale_view()
+    ax.set_aspect("equal")
+    ax.set_axis_off()
+    return ax
+
+
+def draw_trellis(
+    model: HMM,
+    observations: Sequence[Any],
+    table: LogTable,
+    upto: int | None = None,
+    path: Sequence[Any] = (),
+    ax: Axes | None = None,
+) -> Axes:
+    """A trellis with the first `upto` columns of an alpha or delta table filled in.
+
+    For alpha, an arc's width is its share of the sum. For delta, only the winning arcs are dark.
+    `path` is the end of a path, or all of it, to highlight.
+    """
+    T, n = table.log.shape
+    ax, upto = axes_or_new(ax, 1.5 * T + 1, 0.7 * n + 1.1), T if upto is None else upto
+    for t in range(1, T):
+        arriving = table.log[t - 1][:, None] + log(model.transition)  # [from, to]
+        arriving = np.exp(arriving - np.nan_to_num(arriving.max(axis=0)))
+        share = normalised(arriving.T, fallback=0).T
+        if table.name == "δ":
+            share = 0.5 * (np.arange(n)[:, None] == share.argmax(axis=0)) * (share > 0)
+        for i, j in np.argwhere(model.transition > 0):
+            dark = t < upto and share[i, j] > 0
+            width = 0.4 + 3 * share[i, j] if dark else 0.5
+            ax.plot([t - 1, t], [i, j], color=INK if dark else FAINT, lw=width, zorder=1 + dark)
+    z = to_indices(path, model.states, n, "path")
+    on_path = list(zip(range(T - len(z), T), z, strict=True))
+    ax.plot(range(T - len(z), T), z, color=HIGHLIGHT, lw=4, zorder=3)
+    for t, j in product(range(T), range(n)):
+        box = {"boxstyle": "round,pad=0.35", "fc": colour(j, 0.35) if t < upto else "white"}
+        edge = {"ec": HIGHLIGHT, "lw": 2.5} if (t, j) in on_path else {"ec": "#777777"}
+        value = f"{table.values[t, j]:.4g}" if t < upto else "   ?   "
+        ax.text(t, j, value, ha="center", va="center", fontsize=9, bbox=box | edge, zorder=4)
+    ax.set_xticks(range(T), [f"t = {t + 1}\n{plain(y)}" for t, y in enumerate(observations)])
+    ax.set_yticks(range(n), map(plain, model.states or range(n)))
+    ax.set(xlim=(-0.4, T - 0.6), ylim=(n - 0.6, -0.4))
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    return ax
+
+
+def draw_states(
+    probabilities: ArrayLike, states: Names | None = None, ax: Axes | None = None
+) -> Axes:
+    """State probabilities [T, state], stacked at each step."""
+    ax, p = axes_or_new(ax, 8, 2), np.asarray(probabilities, dtype=float)
+    T, n = p.shape
+    edges: Floats = np.vstack([p, p[-1:]]).T
+    colours = [tuple(colour(j)) for j in range(n)]
+    bands = ax.stackplot(np.arange(T + 1) - 0.5, edges, step="post", colors=colours, lw=0)
+    ax.legend(
+        bands,
+        [plain(name) for name in states or range(n)],
+        loc="center left",
+        bbox_to_anchor=(1, 0.5),
+        reverse=True,
+    )
+    ax.set(xlim=(-0.5, T - 0.5), ylim=(0, 1), ylabel="probability")
+    return ax
+
+
+def draw_words(
+    pictures: Sequence[Array], readings: Mapping[str, Sequence[str]], ax: Axes | None = None
+) -> Axes:
+    """Words of letter pictures [letter, h, w], with each reading written beneath.
+
+    The first reading is the truth. Letters that differ from it are boxed.
+    """
+    _, h, w = pictures[0].shape
+    cells = [cell for word in pictures for cell in [*word, np.zeros((h, w))]][:-1]
+    ax = axes_or_new(ax, 1.2 + 0.3 * len(cells), 0.6 + 0.3 * len(readings))
+    ax.imshow(np.hstack([np.pad(c, ((0, 0), (1, 1))) for c in cells]), cmap="gray_r")
+    lines = [" ".join(words) for words in readings.values()]
+    heights = [h + 7 + 11 * row for row in range(len(lines))]
+    for y, line in zip(heights, lines, strict=True):
+        for k, (letter, truth) in enumerate(zip(line, lines[0], strict=True)):
+            box = {"fc": "none", "ec": HIGHLIGHT, "pad": 2} if letter != truth else None
+            ax.text(
+                (w + 2) * (k + 0.5),
+                y,
+                plain(letter),
+                ha="center",
+                va="center",
+                family="monospace",
+                bbox=box,
+            )
+    ax.set_yticks(heights, map(plain, readings))
+    ax.set(xticks=[], ylim=(heights[-1] + 7, -1))
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    return ax
