@@ -1,14 +1,17 @@
 """What every benchmark shares: timing, agreement, and writing a table into the docs."""
 
 import gc
+import platform
 import re
 import time
 import tracemalloc
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_info
 
-PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
+PAGES = Path(__file__).parent.parent / "docs" / "benchmarks"
 
 
 def race(*contenders, seconds=0.5, least=3):
@@ -50,11 +53,23 @@ def markdown(headings, rows):
 
 
 def publish(name, text):
-    """Replace what stands between the page's two markers for `name`."""
+    """Replace what stands between the two markers for `name`, on the page that has them."""
     print(f"\n{name}\n{text}", flush=True)
     opening, closing = f"<!-- {name} -->", f"<!-- /{name} -->"
-    pattern = re.compile(f"{opening}.*?{closing}", re.DOTALL)
-    page, found = pattern.subn(lambda _: f"{opening}\n{text}\n{closing}", PAGE.read_text("utf-8"))
-    if found != 1:
-        raise LookupError(f"{PAGE.name} needs exactly one pair of markers for {name}")
-    PAGE.write_text(page, "utf-8")
+    (page,) = (path for path in PAGES.glob("*.md") if opening in path.read_text("utf-8"))
+    before, _, rest = page.read_text("utf-8").partition(opening)
+    page.write_text(f"{before}{opening}\n{text}\n{rest[rest.index(closing) :]}", "utf-8")
+
+
+def publish_machine(name, *peers):
+    """Say what a page's timings were measured on."""
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    blas = next((p for p in threadpool_info() if p["user_api"] == "blas"), {})
+    packages = ", ".join(f"{package} {version(package)}" for package in ("numpy", "scipy", *peers))
+    publish(
+        name,
+        f"Measured on {named[1] if named else platform.processor()} ({platform.machine()}), one "
+        f"thread, BLAS kernel {blas.get('architecture', 'unknown')}; Python "
+        f"{platform.python_version()}, {packages}.",
+    )

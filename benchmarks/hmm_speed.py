@@ -7,7 +7,15 @@ import numpy as np
 from hmmlearn import hmm as hmmlearn
 from numpy.testing import assert_allclose
 
-from benchmarks.harness import duration, geometric_mean, markdown, peak_bytes, publish, race
+from benchmarks.harness import (
+    duration,
+    geometric_mean,
+    markdown,
+    peak_bytes,
+    publish,
+    publish_machine,
+    race,
+)
 from textbook_vision import hmm
 from textbook_vision.emissions import Categorical, Gaussian
 
@@ -175,5 +183,6 @@ def memory(rng):
 
 
 def run(_data):
+    publish_machine("hmm-machine", "hmmlearn")
     for part in general, slow_to_forget, memory:
         part(np.random.default_rng(0))

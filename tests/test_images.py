@@ -69,3 +69,18 @@ def test_bad_files_are_named(tmp_path, monkeypatch):
 def test_bad_arrays_are_explained(pixels, message):
     with pytest.raises(ValueError, match=message):
         read_image(pixels)
+
+
+def test_label_files_give_indices_grey_levels_or_colours(tmp_path):
+    indices = np.array([[0, 2, 1]], np.uint8)
+    palette = Image.fromarray(indices).convert("P")
+    palette.putpalette([9, 9, 9, 255, 0, 0, 0, 0, 255])
+    for picture, expected in [
+        (palette, [[0, 2, 1]]),
+        (Image.fromarray(indices).convert("RGB"), [[0, 2, 1]]),
+        (palette.convert("RGB"), [[0x090909, 0x0000FF, 0xFF0000]]),
+    ]:
+        picture.save(tmp_path / "a.png")
+        assert images.read_labels(tmp_path / "a.png").tolist() == expected
+    with pytest.raises(ValueError, match="whole number"):
+        images.read_labels([[0.5]])

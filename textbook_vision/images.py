@@ -45,6 +45,31 @@ def read_image(source: ImageLike, grey: bool = False) -> Picture:
     return np.clip(image @ LUMA, 0, 1) if grey else image
 
 
+def read_labels(source: ImageLike) -> NDArray[np.int64]:
+    """A label image as whole numbers: grey levels, palette indices, or colours as 0xRRGGBB.
+
+    An array is taken as it is, so it may be a volume [d, h, w].
+
+    >>> read_labels([[0.0, 7.0]]).tolist()
+    [[0, 7]]
+    """
+    if isinstance(source, str | os.PathLike):
+        source = open_upright(source)
+    if isinstance(source, Image.Image) and len(source.getbands()) > 1:
+        r, g, b = np.asarray(source.convert("RGB"), dtype=np.int64).transpose(2, 0, 1)
+        return np.asarray(r if ((r == g) & (g == b)).all() else r << 16 | g << 8 | b)
+    labels = np.asarray(source)
+    if labels.ndim not in (2, 3) or labels.size == 0 or labels.dtype.kind not in "buif":
+        raise ValueError(
+            f"label image has shape {labels.shape} and type {labels.dtype}; "
+            "it must hold whole numbers, [h, w] or [d, h, w]"
+        )
+    if labels.dtype.kind == "f" or labels.dtype == np.uint64:
+        unfit = ~(np.abs(labels) < 2.0**63) | (labels != np.floor(labels))
+        checks.refuse(unfit, labels, "label image", "a label must be a whole number")
+    return labels.astype(np.int64, copy=False)
+
+
 def open_upright(path: str | os.PathLike[str]) -> Image.Image:
     """Decode a file with Pillow and apply its EXIF rotation. Errors name the file."""
     with open(path, "rb") as file, warnings.catch_warnings():

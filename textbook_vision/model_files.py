@@ -10,7 +10,7 @@ import secrets
 import shutil
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from zipfile import ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
@@ -87,6 +87,22 @@ def load(path: str | os.PathLike[str]) -> Any:
         f"{path} has format version {header['version']} and this release reads {VERSION}; "
         "upgrade textbook_vision"
     )
+
+
+class Saveable:
+    """Gives a dataclass listed in KINDS the methods `save` and `load`."""
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write this model to `path`."""
+        save(self, path)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a model of this class from `path`."""
+        model = load(path)
+        if not isinstance(model, cls):
+            raise ValueError(f"{path} holds a {type(model).__name__}, not a {cls.__name__}")
+        return model
 
 
 def _class_named(kind: str) -> Any:

@@ -55,6 +55,9 @@ class Tabulated:
         """The parameters, as labelled tables."""
         return []
 
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return {"text/plain": "\n\n".join(map(repr, self.tables()))}
+
     def _repr_html_(self) -> str:
         parts = "".join(f"<div>{table._repr_html_()}</div>" for table in self.tables())
         return f'<div style="display:flex;flex-wrap:wrap;gap:0 2em">{parts}</div>'

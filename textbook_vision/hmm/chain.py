@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from textbook_vision import checks
 from textbook_vision.arrays import Array, Floats, Integers, Seed, log, normalised, thresholds
 from textbook_vision.hmm.sequences import Batch, batch_of, counts_of, joined, lengths_of
+from textbook_vision.model_files import Saveable
 from textbook_vision.names import Names, checked_names, names_in, to_indices, to_names
 from textbook_vision.tables import Table, Tabulated
 
@@ -19,7 +20,7 @@ MOST_ENTRIES = 50_000_000  # in the transition table of an estimated chain
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class MarkovChain(Tabulated):
+class MarkovChain(Tabulated, Saveable):
     """transition[i, j] = P(j | i). For order k it has k axes of history, oldest first.
 
     `initial` is the joint distribution of the first k states, with k axes.

@@ -30,11 +30,17 @@ class LogTable(NamedTuple):
         """The probabilities themselves, which underflow after some hundreds of steps."""
         return np.exp(self.log)
 
-    def _repr_html_(self) -> str:
+    def _table(self) -> Table:
         steps = [f"t = {t + 1}" for t in range(len(self.log))]
         if self.log[self.log > -np.inf].min(initial=0) < -700:
-            return Table(f"log {self.name}", self.log, steps, self.states)._repr_html_()
-        return Table(self.name, self.values, steps, self.states)._repr_html_()
+            return Table(f"log {self.name}", self.log, steps, self.states)
+        return Table(self.name, self.values, steps, self.states)
+
+    def __repr__(self) -> str:
+        return repr(self._table())
+
+    def _repr_html_(self) -> str:
+        return self._table()._repr_html_()
 
 
 def _sweeps(model: HMM, observations: Any, in_logs: bool = False) -> tuple[Batch, Sweeps]:

@@ -23,7 +23,7 @@ from textbook_vision.hmm.sweeps import Sweeps, tape_for
 from textbook_vision.iteration import until_converged
 from textbook_vision.names import Names
 
-MAX_ITERATIONS, TOLERANCE = 500, 1e-6
+MAX_ITERATIONS, TOLERANCE = 500, 1e-8
 
 
 class Step(NamedTuple):

@@ -10,12 +10,13 @@ from textbook_vision.arrays import Floats
 from textbook_vision.emissions import Emission
 from textbook_vision.hmm.chain import MarkovChain
 from textbook_vision.hmm.sequences import Batch, batch_of
+from textbook_vision.model_files import Saveable
 from textbook_vision.names import Names
 from textbook_vision.tables import Table, Tabulated
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class HMM(Tabulated):
+class HMM(Tabulated, Saveable):
     """initial[i] is pi_i, transition[i, j] is a_ij (equation 10.54), and `emission` is B.
 
     If `states` names the states, paths are given as names.

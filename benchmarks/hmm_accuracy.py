@@ -1,0 +1,74 @@
+"""Hidden Markov models on public data: earthquakes and handwriting."""
+
+from itertools import compress
+from string import ascii_lowercase
+
+import numpy as np
+from numpy.testing import assert_allclose
+
+from benchmarks.harness import markdown, publish
+from benchmarks.hmm_speed import peer
+from textbook_vision import hmm
+from textbook_vision.csv_files import read_column
+from textbook_vision.emissions import Bernoulli, Poisson
+from textbook_vision.examples.ocr import readings
+
+PSEUDOCOUNTS = (0.01, 0.1, 1, 10)
+
+
+def earthquakes(data):
+    counts = read_column(data / "sequences" / "earthquakes.csv", "count").astype(int)
+    start = hmm.HMM([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]], Poisson([10, 30]))
+    ours, unaided = hmm.baum_welch(start, counts), hmm.fit_hmm(counts, 2, Poisson)
+    theirs = peer(start, "log", len(ours.history) - 1).fit(counts[:, None])
+    assert_allclose(ours.model.emission.rates, theirs.lambdas_.ravel(), atol=1e-8)
+    fits = {
+        "`baum_welch`, from rates 10 and 30": (ours.history[-1], ours.model.emission.rates),
+        "hmmlearn, same start and iterations": (
+            theirs.score(counts[:, None]),
+            theirs.lambdas_[:, 0],
+        ),
+        "`fit_hmm`, with no start given": (unaided.history[-1], unaided.model.emission.rates),
+    }
+    rows = [
+        [name, f"{score:.4f}", *(f"{r:.3f}" for r in sorted(rates))]
+        for name, (score, rates) in fits.items()
+    ]
+    publish("hmm-earthquakes", markdown(["Fit", "Log-likelihood", "Low rate", "High rate"], rows))
+
+
+def handwriting(data):
+    file = np.load(data / "ocr_letters" / "letters.npz")
+    cuts = file["lengths"].cumsum()[:-1]
+    pictures = np.split(file["images"].reshape(-1, 16 * 8), cuts)
+    words = ["".join(ascii_lowercase[k] for k in word) for word in np.split(file["labels"], cuts)]
+    splits = {
+        "The data's own folds": file["folds"],
+        "Ten folds that share no word": np.unique(words, return_inverse=True)[1] % 10,
+    }
+
+    def right(train, test, pseudocount):
+        """[2, letter]: whether each letter was read correctly, alone and by Viterbi."""
+        known, unseen = (
+            [hmm.Sequences(compress(part, mask)) for part in (words, pictures)]
+            for mask in (train, test)
+        )
+        model = hmm.estimate_hmm(*known, Bernoulli, pseudocount, state_names=ascii_lowercase)
+        truth, *found = (list("".join(r)) for r in readings(model, *unseen).values())
+        return np.array(found) == truth
+
+    rows = []
+    for name, folds in splits.items():
+        marks = []
+        for fold in np.unique(folds):
+            train, held_back = folds != fold, folds == (fold + 1) % (folds.max() + 1)
+            trials = {p: right(train & ~held_back, held_back, p).mean(axis=1) for p in PSEUDOCOUNTS}
+            chosen = [max(trials, key=lambda p, k=k, t=trials: t[p][k]) for k in (0, 1)]
+            marks.append([right(train, ~train, p)[k] for k, p in enumerate(chosen)])
+        rows.append([name, *(f"{share:.1%}" for share in np.hstack(marks).mean(axis=1))])
+    publish("hmm-ocr", markdown(["Cross-validation", "Each letter alone", "Viterbi"], rows))
+
+
+def run(data):
+    earthquakes(data)
+    handwriting(data)

@@ -1,0 +1,1 @@
+"""Whole jobs on a user's images, each with `fit`, `predict`, `save` and `load`."""
