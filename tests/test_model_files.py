@@ -10,6 +10,9 @@ from textbook_vision import load, model_files, save
 from textbook_vision.emissions import Bernoulli, Gaussian, GaussianMixture, Poisson, Precomputed
 from textbook_vision.examples import seaweed_model
 from textbook_vision.hmm import HMM, estimate_chain
+from textbook_vision.regions import RegionClassifier
+from textbook_vision.semantic import LearnedKnowledge, ProbabilityTables, StructurePrior
+from textbook_vision.tasks import Interpreter
 
 MODELS = {
     "HMM": seaweed_model(),
@@ -20,12 +23,26 @@ MODELS = {
     "Precomputed": Precomputed(3),
     "Gaussian": Gaussian([[0, 1]], [[[2, 1], [1, 3]]], floor=1e-4),
     "GaussianMixture": GaussianMixture([[0.25, 0.75]], [[0, 1]], [[1, 2]]),
+    "RegionClassifier": RegionClassifier((np.eye(2),), (np.array([0.5, 0]),)),
+    "LearnedKnowledge": LearnedKnowledge((0, 1), np.eye(2), np.ones((2, 2)), np.ones((6, 2, 2, 2))),
+    "ProbabilityTables": ProbabilityTables(
+        Gaussian([0, 1], [1, 2]), np.ones(2) / 2, 0.25, np.eye(2, 3), np.ones((16, 2, 2)) / 4
+    ),
+    "StructurePrior": StructurePrior(
+        np.array([[0], [1]]), np.zeros(1), np.ones(1), np.ones(1), np.ones(2), np.eye(2)
+    ),
 }
+PARTS = "RegionClassifier", "StructurePrior", "ProbabilityTables", "LearnedKnowledge"
+MODELS["Interpreter"] = Interpreter(
+    "book", 400, 9, 1, np.array([3, 7]), True, *map(MODELS.get, PARTS)
+)
 
 
 def contents(value):
     if is_dataclass(value):
         return type(value), {f.name: contents(getattr(value, f.name)) for f in fields(value)}
+    if isinstance(value, tuple):
+        return tuple(map(contents, value))
     return (value.dtype, value.tolist()) if isinstance(value, np.ndarray) else value
 
 

@@ -40,6 +40,15 @@ def log_sum(log_p: Floats, axis: int = 0) -> Floats:
     return np.asarray(np.log(terms.sum(axis=axis)) + largest.squeeze(axis))
 
 
+def softmax(log_weights: Floats) -> Floats:
+    """Distributions along the last axis, proportional to exp(log_weights).
+
+    >>> softmax(np.array([-1000.0, -1000.0, -np.inf])).tolist()
+    [0.5, 0.5, 0.0]
+    """
+    return normalised(np.exp(log_weights - log_weights.max(axis=-1, keepdims=True)))
+
+
 def normalised(counts: Floats, fallback: ArrayLike | None = None) -> Floats:
     """Scale the last axis to sum to 1. A row of zeros becomes `fallback`'s row, or uniform.
 
@@ -80,6 +89,20 @@ def draw(table: Floats, rows: Integers, rng: np.random.Generator) -> Integers:
     for row, limits in enumerate(thresholds(table)):
         columns[rows == row] = limits.searchsorted(u[rows == row], side="right")
     return columns
+
+
+def first_minimum(scores: Array, tie: float = 0.0) -> Integers:
+    """argmin over the first axis of [j, lane], counting scores within `tie` as equal.
+
+    >>> first_minimum(np.array([[2.0, 1.1], [1.0, 1.0]]), tie=0.2).tolist()
+    [1, 0]
+    """
+    best = scores <= np.minimum.reduce(scores) + tie
+    if best.shape[1] < 256:
+        return np.asarray(best.argmax(axis=0))
+    n = len(best)  # argmax visits lanes one by one; a maximum of ranks does them together
+    ranks = np.arange(n, 0, -1, dtype=np.min_scalar_type(n))[:, None]
+    return np.asarray(n - (best.view(np.uint8) * ranks).max(axis=0)).astype(np.intp)
 
 
 def chunks(length: int, width: int, least: int = 256) -> list[slice]:

@@ -27,8 +27,9 @@ def until_converged(
     max_iterations: int,
     tolerance: float,
     change: Callable[[Step, Step], float] | None = None,
+    patience: int = 1,
 ) -> Run[Step]:
-    """Consume steps until one changes by less than `tolerance`, or `max_iterations` are done.
+    """Consume steps until `patience` in a row change by less than `tolerance`, or the cap.
 
     The first step is the start. The change is that of the score, unless `change` measures it.
 
@@ -38,13 +39,14 @@ def until_converged(
     """
     checks.whole_number(max_iterations, "max_iterations", least=0)
     checks.number(tolerance, "tolerance")
+    checks.whole_number(patience, "patience")
     last = next(steps)
-    history = [score(last)]
+    history, still = [score(last)], 0
     for iteration, step in enumerate(islice(steps, max_iterations), start=1):
         history.append(score(step))
         moved = change(last, step) if change else abs(history[-1] - history[-2])
-        last = step
-        if moved < tolerance:
+        last, still = step, still + 1 if moved < tolerance else 0
+        if still == patience:
             plural = "" if iteration == 1 else "s"
             return Run(
                 last, np.array(history), True, f"converged after {iteration} iteration{plural}"

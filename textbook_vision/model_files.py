@@ -29,6 +29,11 @@ KINDS = {
     "Precomputed": "emissions",
     "HMM": "hmm",
     "MarkovChain": "hmm",
+    "RegionClassifier": "regions",
+    "LearnedKnowledge": "semantic",
+    "ProbabilityTables": "semantic",
+    "StructurePrior": "semantic",
+    "Interpreter": "tasks",
 }
 
 

@@ -7,6 +7,7 @@ import pytest
 from textbook_vision import hmm
 from textbook_vision.course import WrongAnswer, show_source, step_player
 from textbook_vision.course.exercises import hmm as exercises
+from textbook_vision.course.exercises import labeling, semantic
 from textbook_vision.hmm.recursions import forward_recursion
 
 
@@ -33,7 +34,26 @@ def test_the_player_holds_every_frame_and_captions_stay_text():
         step_player(itertools.count(), draw)
 
 
+def rows(table):
+    return table / table.sum(axis=1, keepdims=True)
+
+
 SOLUTIONS = [
+    (
+        labeling.supported,
+        lambda mine, theirs, allowed: {k for k, m in allowed if k in mine and m in theirs},
+        [lambda mine, theirs, allowed: {k for m, k in allowed if k in mine and m in theirs}],
+    ),
+    (
+        labeling.relaxation_step,
+        lambda P, r, c: rows(P * (c @ P @ r.T)),
+        [lambda P, r, c: rows(P * (c @ P @ r)), lambda P, r, c: P * (c @ P @ r.T)],
+    ),
+    (
+        semantic.false_boundary,
+        lambda p, q, B: (p * q) @ B.diagonal() / (p @ B @ q),
+        [lambda p, q, B: (p * q) @ B.diagonal() / (q @ B @ p)],
+    ),
     (
         exercises.forward_step,
         lambda alpha, A, b: (alpha @ A) * b,

@@ -49,13 +49,3 @@ class Arcs:
             return None, self.cost[:, :, None]
         sources = absent.argsort(axis=0, kind="stable")[:most]
         return sources, np.take_along_axis(self.cost, sources, axis=0)[:, :, None]
-
-
-def first_minimum(scores: Floats, tie: float) -> Integers:
-    """argmin over the first axis of [j, lane], counting scores within `tie` as equal."""
-    best = scores <= np.minimum.reduce(scores) + tie
-    if best.shape[1] < 256:
-        return np.asarray(best.argmax(axis=0))
-    n = len(best)  # argmax visits lanes one by one; a maximum of ranks does them together
-    ranks = np.arange(n, 0, -1, dtype=np.min_scalar_type(n))[:, None]
-    return np.asarray(n - (best.view(np.uint8) * ranks).max(axis=0)).astype(np.intp)

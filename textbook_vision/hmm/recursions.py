@@ -11,8 +11,8 @@ the one that leaves.
 
 from collections.abc import Sequence
 
-from textbook_vision.arrays import Booleans, Floats, Integers
-from textbook_vision.hmm.arcs import Arcs, first_minimum
+from textbook_vision.arrays import Booleans, Floats, Integers, first_minimum
+from textbook_vision.hmm.arcs import Arcs
 from textbook_vision.hmm.logs import Numbers
 
 

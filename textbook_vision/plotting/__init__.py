@@ -1,13 +1,29 @@
 """One drawing function for each structure. Each draws on `ax`, or on a new figure."""
 
 from textbook_vision.plotting.hmm import draw_chain, draw_states, draw_trellis, draw_words
+from textbook_vision.plotting.regions import (
+    draw_boundaries,
+    draw_dual,
+    draw_graph,
+    draw_image,
+    draw_labels,
+    draw_tree,
+)
+from textbook_vision.plotting.semantic import draw_hypotheses
 from textbook_vision.plotting.style import COLOURS, draw_history, use_style
 
 __all__ = [
     "COLOURS",
+    "draw_boundaries",
     "draw_chain",
+    "draw_dual",
+    "draw_graph",
     "draw_history",
+    "draw_hypotheses",
+    "draw_image",
+    "draw_labels",
     "draw_states",
+    "draw_tree",
     "draw_trellis",
     "draw_words",
     "use_style",

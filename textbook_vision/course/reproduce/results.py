@@ -62,8 +62,12 @@ def differs(what: str, source: Any, ours: Any, why: str) -> Result:
     return Result(what, shown(source), shown(ours), verdict, why)
 
 
-def unprinted(what: str, ours: Any, remark: str, expected: Any = None) -> Result:
-    """A result for which the source prints nothing. If `expected` is given, ours must equal it."""
+def unprinted(
+    what: str, ours: Any, remark: str, expected: Any = None, at_least: float | None = None
+) -> Result:
+    """A result for which the source prints nothing. It may still have to meet a claim of ours."""
+    if at_least is not None and not ours >= at_least:
+        return Result(what, "-", shown(ours), FAILED, f"expected at least {at_least}")
     if expected is not None and not _agree(expected, ours, 1e-9):
         return Result(what, "-", shown(ours), FAILED, f"expected {shown(expected)}")
     return Result(what, "-", shown(ours), UNPRINTED, remark)

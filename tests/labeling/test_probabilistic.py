@@ -1,0 +1,141 @@
+from itertools import islice, product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from tests.hmm.oracle import seeds, table
+from textbook_vision.labeling import (
+    learn_compatibilities,
+    probabilistic_relaxation,
+    probabilistic_relaxation_steps,
+)
+from textbook_vision.regions import RegionGraph
+
+SCHEMES = st.sampled_from(["non-linear", "linear", "symmetric", "gradient"])
+PAIR = [[0, 1], [1, 0]]
+
+
+@st.composite
+def cases(draw):
+    """P [object, label], a lopsided r whose columns sum to 1, and c whose rows do."""
+    rng, N, R = draw(seeds), draw(st.integers(1, 5)), draw(st.integers(2, 4))
+    return table(rng, N, R), table(rng, R, R).T, table(rng, N, N)
+
+
+def F(P, r, c):
+    objects, labels = range(len(P)), range(len(r))
+    return sum(
+        P[i, k] * c[i, j] * r[k, m] * P[j, m]
+        for i, j, k, m in product(objects, objects, labels, labels)
+    )
+
+
+def run(*arguments, n=12, **options):
+    return list(islice(probabilistic_relaxation_steps(*arguments, **options), n))
+
+
+@given(cases())
+def test_one_step_is_equations_10_30_to_10_36(case):
+    P, r, c = case
+    Q = np.zeros(P.shape)
+    for (i, k), (j, m) in product(np.ndindex(P.shape), repeat=2):
+        Q[i, k] += c[i, j] * r[k, m] * P[j, m]
+    expected = [p * q / (p @ q) if p @ q else p for p, q in zip(P, Q, strict=True)]
+    start, step = run(*case, n=2)
+    assert_allclose(step.probabilities, expected, atol=1e-12)
+    assert_allclose([start.objective, step.objective], [F(P, r, c), F(step.probabilities, r, c)])
+    assert_allclose(run(*case, n=2, scheme="linear")[1].probabilities, Q, atol=1e-12)
+
+
+@given(cases(), SCHEMES, st.sampled_from([1, 0.9, 0]))
+def test_probabilities_stay_on_the_simplex(case, scheme, decay):
+    for step in run(*case, scheme=scheme, decay=decay):
+        assert step.probabilities.min() >= -1e-15
+        assert_allclose(step.probabilities.sum(axis=1), 1)
+
+
+@given(cases(), st.sampled_from([1, 0.8]))
+def test_the_objective_never_falls_where_that_is_promised(case, decay):
+    P, r, c = case
+    for arguments in (P, r + r.T, c + c.T, "non-linear"), (*case, "symmetric"), (*case, "gradient"):
+        assert np.diff([step.objective for step in run(*arguments, decay=decay)]).min() > -1e-12
+
+
+@given(cases())
+def test_gradient_ascent_ends_where_no_object_can_do_better(case):
+    _, r, c = case
+    c = c * (1 - np.eye(len(c)))
+    P = probabilistic_relaxation(case[0], r, c, "gradient", 1, 3000, 1e-9).probabilities
+    for i, certain in product(range(len(P)), np.eye(len(r))):
+        assert F(np.where(np.arange(len(P))[:, None] == i, certain, P), r, c) <= F(P, r, c) + 1e-3
+
+
+def test_the_non_linear_scheme_can_lower_the_objective():
+    history = probabilistic_relaxation(np.full((2, 2), 0.5), [[0, 1], [0.25, 0.25]], PAIR).history
+    assert_allclose(history[:2], [0.75, 11 / 18])
+
+
+def test_an_object_without_support_or_neighbours_keeps_its_row():
+    assert probabilistic_relaxation(np.eye(2), np.eye(2), PAIR).probabilities.tolist() == [
+        [1, 0],
+        [0, 1],
+    ]
+    alone = RegionGraph.from_labels([[1]])
+    assert_allclose(
+        probabilistic_relaxation([[0.3, 0.7]], np.eye(2), alone).probabilities, [[0.3, 0.7]]
+    )
+
+
+def test_the_linear_scheme_forgets_its_start():
+    result = probabilistic_relaxation(
+        [[1, 0], [0.1, 0.9]], [[0.8, 0.3], [0.2, 0.7]], PAIR, "linear", 1, 99, 1e-9
+    )
+    assert_allclose(result.probabilities, [[0.6, 0.4]] * 2)
+
+
+def test_decay_takes_a_shrinking_share_of_each_update():
+    case = [[0.9, 0.1], [0.4, 0.6]], [[0.8, 0.3], [0.2, 0.7]], PAIR
+    _, first, second = run(*case, n=3, decay=0.25)
+    full = run(first.probabilities, *case[1:], n=2)[1]
+    assert_allclose(second.probabilities, 0.25 * full.probabilities + 0.75 * first.probabilities)
+
+
+@given(seeds, st.sampled_from([(1, 1), (1, 4), (3, 4), (2, 3, 2)]), SCHEMES)
+def test_a_grid_is_a_graph_of_single_pixels_however_they_are_numbered(rng, shape, scheme):
+    P, r = table(rng, *shape, 3), table(rng, 3, 3).T
+    numbers = rng.permutation(P.size // 3).reshape(shape)
+    graph, rows = RegionGraph.from_labels(numbers), P.reshape(-1, 3)[numbers.ravel().argsort()]
+    on_grid, on_graph = run(P, r, None, scheme, n=4)[-1], run(rows, r, graph, scheme, n=4)[-1]
+    assert_allclose(on_grid.probabilities, graph.paint(on_graph.probabilities), atol=1e-9)
+
+
+def test_learned_compatibilities_improve_a_noisy_image():
+    rng, truth = np.random.default_rng(0), np.indices((30, 30))[1] // 10
+    evidence = np.exp(np.eye(3)[truth] + rng.normal(size=(30, 30, 3)))
+    P = (evidence / evidence.sum(axis=2, keepdims=True)).astype(np.float32)
+    r = learn_compatibilities([truth], 3)
+    assert r[0, 0] > 10 * r[0, 1] > r[0, 2]
+    assert_allclose(learn_compatibilities([truth], 4, form="conditional").sum(axis=0), 1)
+    result = probabilistic_relaxation(P, r)
+    assert result.converged
+    assert np.mean(result.labels == truth) > 0.9 > 0.7 > np.mean(P.argmax(axis=2) == truth)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((np.eye(2), [[1, -1], [0, 1]]), r"compatibilities\[0, 1\] is -1"),
+        ((np.eye(2), np.eye(3)), "2 labels need"),
+        ((np.eye(2), np.eye(2), np.eye(3)), "one row of probabilities for each object"),
+        ((np.eye(2), np.eye(2), [[0, -1], [1, 0]]), "negative"),
+        ((np.ones((2, 2)), np.eye(2)), r"probabilities\[0\] sums to 2"),
+        (([[np.nan, 1]], np.eye(2)), "nan"),
+        ((np.eye(2), np.ones((2, 2)), None, "linear"), "each column"),
+    ],
+)
+def test_bad_input_is_explained(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        probabilistic_relaxation(*arguments)

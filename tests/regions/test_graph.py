@@ -1,0 +1,204 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import ndimage
+from skimage.measure import label, perimeter_crofton
+
+from tests.hmm.oracle import seeds
+from textbook_vision.examples.office import office_image
+from textbook_vision.regions import (
+    OUTSIDE,
+    DualGraph,
+    RegionGraph,
+    adjacency_counts,
+    having,
+    primary_segmentation,
+    related,
+)
+
+NAMES = np.array([-7, 0, 3, 255, 10**12, 41])
+
+
+@st.composite
+def rasters(draw, dimensions=(2, 3)):
+    """Labels with any values, split regions, islands and four-way junctions, and an image."""
+    rng = draw(seeds)
+    shape = rng.integers(1, 6, draw(st.sampled_from(dimensions)))
+    labels = rng.choice(NAMES, shape, p=rng.dirichlet(np.ones(6)))
+    labels = np.pad(labels, draw(st.integers(0, 1)), constant_values=0)
+    return labels, rng.integers(256, size=(*labels.shape, 2), dtype=np.uint8)
+
+
+def summary(graph):
+    return np.concatenate(
+        [np.ravel(t) for t in (*graph.moments, *graph.boundaries, graph.perimeter)]
+    )
+
+
+@given(rasters())
+def test_measurements_equal_a_loop_over_pixels(raster):
+    labels, image = raster
+    graph, border, contrasts = RegionGraph.from_labels(labels, image, weak=90), Counter(), {}
+    for p in np.ndindex(labels.shape):
+        for step in np.vstack([np.eye(labels.ndim, dtype=int), -np.eye(labels.ndim, dtype=int)]):
+            q = tuple(p + step)
+            if min(q) < 0 or (np.array(q) >= labels.shape).any():
+                border[labels[p]] += 1
+            elif labels[p] < labels[q]:
+                contrasts.setdefault((labels[p], labels[q]), []).append(
+                    np.linalg.norm(1.0 * image[p] - image[q])
+                )
+    assert graph.edges == sorted(contrasts)
+    along = [np.array(contrasts[edge]) for edge in graph.edges]
+    assert_allclose(graph.boundaries.length, [len(c) for c in along])
+    assert_allclose(graph.boundaries.contrast, [c.mean() for c in along])
+    assert_allclose(graph.boundaries.weak, [(c < 90).sum() for c in along])
+    for k, i in enumerate(graph.regions):
+        places, values, m = np.argwhere(labels == i), image[labels == i], graph.moments
+        assert (m.area[k], m.border[k]) == (len(places), border[i])
+        assert graph.outline[k] == border[i] + sum(len(c) for e, c in contrasts.items() if i in e)
+        ours = np.r_[m.centroid[:, k], m.spread[:, k] ** 2, m.mean[:, k], m.deviation[:, k]]
+        assert_allclose(
+            ours,
+            np.r_[places.mean(0), places.var(0) + 1 / 12, values.mean(0), values.std(0)],
+            atol=1e-5,
+        )
+        if labels.ndim == 2:
+            assert graph.perimeter[k] == pytest.approx(perimeter_crofton(labels == i, 4))
+
+
+@given(rasters(), st.data())
+def test_any_sequence_of_merges_equals_a_rebuild(raster, data):
+    labels, image = raster
+    graph = RegionGraph.from_labels(labels, image)
+    dual = graph.dual if labels.ndim == 2 else None
+    while graph.edges:
+        i, j = data.draw(st.permutations(data.draw(st.sampled_from(graph.edges))))
+        graph, labels = graph.merge(i, j), np.where(labels == j, i, labels)
+        rebuilt = RegionGraph.from_labels(labels, image)
+        assert graph.edges == rebuilt.edges
+        assert_array_equal(graph.label_image, labels)
+        assert_allclose(summary(graph), summary(rebuilt))
+        if dual:
+            dual = dual.merge(i, j)
+            assert dual == graph.dual == DualGraph.from_labels(labels)
+
+
+@given(rasters(dimensions=[2]))
+def test_the_dual_obeys_eulers_formula_and_covers_every_boundary(raster):
+    labels, _ = raster
+    graph = RegionGraph.from_labels(labels)
+    segments = graph.dual.segments
+    corners = {end for segment in segments for end in segment.ends}  # a loop lends one of its own
+    drawing = np.zeros(2 * np.array(labels.shape) + 1, dtype=bool)
+    lengths = Counter()
+    for regions, path in segments:
+        points = np.array(path)
+        drawing[tuple(2 * points.T)] = drawing[tuple((points[1:] + points[:-1]).T)] = True
+        lengths[regions] += len(path) - 1
+    faces = label(labels, background=-1, connectivity=1).max() + 1
+    assert len(corners) - len(segments) + faces == 1 + ndimage.label(drawing)[1]
+    expected = Counter(dict(zip(map(frozenset, graph.edges), graph.boundaries.length, strict=True)))
+    expected.update(
+        {
+            frozenset({i, OUTSIDE}): b
+            for i, b in zip(graph.regions, graph.moments.border, strict=True)
+        }
+    )
+    assert lengths == expected
+
+
+def test_an_island_has_no_junction_and_a_cross_has_one_of_four():
+    island = DualGraph.from_labels(np.pad([[1]], 1))
+    assert (island.junctions, len(island.segments)) == ((), 2)
+    cross = RegionGraph.from_labels([[1, 2], [3, 4]])
+    assert cross.edges == [(1, 2), (1, 3), (2, 4), (3, 4)]
+    assert sum((1, 1) in segment.ends for segment in cross.dual.segments) == 4
+
+
+@given(rasters(), seeds)
+def test_results_do_not_depend_on_the_numbering(raster, rng):
+    labels, image = raster
+    new = dict(zip(NAMES.tolist(), rng.permutation(6).tolist(), strict=True))
+    one, other = (
+        RegionGraph.from_labels(a, image) for a in (labels, np.vectorize(new.get)(labels))
+    )
+    assert_allclose(one.paint(one.compactness), other.paint(other.compactness))
+    for relation in "adjacent to", "above", "left of", "inside", "larger than":
+        assert {(new[a], new[b]) for a, b in related(one, relation)} == set(
+            related(other, relation)
+        )
+
+
+def test_costs_follow_a_merge_and_the_old_graph_is_unchanged():
+    graph = RegionGraph.from_labels([[1, 1, 2], [4, 3, 2], [4, 3, 3]]).with_costs(
+        {1: 1, 2: 2, 3: 3, 4: 4}, {(1, 2): 10, (2, 3): 20, (3, 4): 30, (4, 1): 40, (1, 3): 5}
+    )
+    merged = graph.merge(1, 3, arc_cost=max)
+    assert (merged.node_costs, merged.arc_costs) == ({1: 4, 2: 2, 4: 4}, {(1, 2): 20, (1, 4): 40})
+    assert len(graph.edges) == len(graph.arc_costs) == 5
+    network = merged.to_networkx(outside=True)
+    assert network.edges[1, 4]["cost"] == 40
+    assert set(network[2]) == set(merged.neighbours(2, outside=True)) == {1, OUTSIDE}
+
+
+def test_a_grey_image_and_a_single_region():
+    assert RegionGraph.from_labels([[0, 1]], [[0, 1]]).mean_difference.tolist() == [1]
+    alone = RegionGraph.from_labels(np.zeros((3, 4)))
+    assert (len(alone), alone.edges) == (1, [])
+
+
+def test_round_things_are_the_most_compact():
+    for ndim in 2, 3:
+        offsets = np.abs(np.indices((41,) * ndim) - 20)
+        ball, box = ((offsets**2).sum(0) < 18**2), offsets.max(0) < 15
+        assert RegionGraph.from_labels(ball).compactness[1] > 0.97
+        assert RegionGraph.from_labels(box).compactness[1] < 0.9
+
+
+def test_relations_in_the_office():
+    graph = RegionGraph.from_labels(office_image())
+    assert related(graph, "above") == [(2, 4), (3, 4), (3, 5), (3, 6), (5, 6)]
+    assert related(graph, "inside") == [(2, 1), (3, 1), (4, 1), (5, 1), (5, 4), (6, 1), (6, 4)]
+    assert having(graph, "rectangular") == [1, 2, 4, 5, 6]
+    assert related(RegionGraph.from_labels([[1, 2, 2]]), "right of") == [(2, 1)]
+    assert related(RegionGraph.from_labels([[1, 2, 2]]), "smaller than") == [(1, 2)]
+
+
+def test_adjacency_counts_between_regions_use_majority_labels_and_lengths():
+    graph = RegionGraph.from_labels([[1, 1, 2, 3], [1, 1, 2, 3]])
+    counts = adjacency_counts([[[0, 0, 1, -1], [0, 1, 1, -1]]], 2, [graph])
+    assert counts.tolist() == [[0, 2], [2, 0]]
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 40), (30, 30, 3), (8, 9, 10)])
+def test_primary_regions_are_connected(shape):
+    labels = primary_segmentation(
+        np.random.default_rng(0).random(shape), 12, volume=shape[-1] == 10
+    )
+    assert len(np.unique(labels)) == label(labels, background=-1, connectivity=1).max()
+
+
+ROW = RegionGraph.from_labels([[1, 2, 3]])
+FAULTS = {
+    "1 and 3 share no boundary": lambda: ROW.merge(1, 3),
+    "1 and 1 share no boundary": lambda: ROW.dual.merge(1, 1),
+    "no region 9": lambda: ROW.merge(1, 9),
+    r"image has shape \(2, 2\)": lambda: RegionGraph.from_labels([[1, 2]], np.ones((2, 2))),
+    "NaN": lambda: RegionGraph.from_labels([[1, 2]], [[0, np.nan]]),
+    "whole number": lambda: RegionGraph.from_labels([[1.5]]),
+    "only 2-D": lambda: RegionGraph.from_labels(np.ones((2, 2, 2))).dual,
+    r"cost for \(1, 3\)": lambda: ROW.with_costs(arcs={(3, 1): 0}),
+    "one for each of 3": lambda: ROW.paint([1]),
+    "choose from 'adjacent to'": lambda: related(ROW, "near"),
+}
+
+
+@pytest.mark.parametrize("message", FAULTS)
+def test_bad_input_is_explained(message):
+    with pytest.raises(ValueError, match=message):
+        FAULTS[message]()

@@ -1,0 +1,35 @@
+"""Scene labelling and constraint propagation (section 10.7)."""
+
+from textbook_vision.labeling.constraints import Exists, Nary, Pairwise, Unary
+from textbook_vision.labeling.discrete import discrete_relaxation, discrete_relaxation_steps
+from textbook_vision.labeling.neighbours import learn_compatibilities
+from textbook_vision.labeling.probabilistic import (
+    probabilistic_relaxation,
+    probabilistic_relaxation_steps,
+)
+from textbook_vision.labeling.problem import Problem
+from textbook_vision.labeling.rules import Every, Only, scene_problem
+from textbook_vision.labeling.trees import (
+    all_interpretations,
+    best_interpretation,
+    interpretation_tree_steps,
+)
+
+__all__ = [
+    "Every",
+    "Exists",
+    "Nary",
+    "Only",
+    "Pairwise",
+    "Problem",
+    "Unary",
+    "all_interpretations",
+    "best_interpretation",
+    "discrete_relaxation",
+    "discrete_relaxation_steps",
+    "interpretation_tree_steps",
+    "learn_compatibilities",
+    "probabilistic_relaxation",
+    "probabilistic_relaxation_steps",
+    "scene_problem",
+]

@@ -1,0 +1,120 @@
+"""Knowledge about a scene, written as a person states it, and turned into constraints."""
+
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from textbook_vision.labeling.constraints import Constraint, Exists, Pairwise, Unary
+from textbook_vision.labeling.problem import Problem
+from textbook_vision.names import as_list, listing
+from textbook_vision.regions import RELATIONS, RegionGraph, having, related
+
+Regions: TypeAlias = Callable[[RegionGraph], Collection[int]]
+
+
+class Rule(NamedTuple):
+    """A sentence, the labels that it mentions, and how it constrains a given scene."""
+
+    sentence: str
+    mentions: tuple[Hashable, ...]
+    constraint: Callable[[RegionGraph, Sequence[Hashable]], Constraint]
+
+    def __repr__(self) -> str:
+        return self.sentence
+
+
+class Every(NamedTuple):
+    """The start of a rule about all regions with one label.
+
+    `what` is one of `regions.PROPERTIES` or `regions.RELATIONS`. For a property of your own,
+    give it any name and pass `where`, a function from the graph to the regions that have it.
+
+    >>> Every("window").must_be("above", some="table")
+    Every window is above some table.
+    """
+
+    label: Hashable
+
+    def must_be(self, what: str, some: Hashable = None, where: Regions | None = None) -> Rule:
+        """They have a property, or stand in a relation to at least one region labelled `some`."""
+        label = self.label
+        if some is None:
+
+            def unary(graph: RegionGraph, labels: Sequence[Hashable]) -> Constraint:
+                lacking = set(graph.regions.tolist()) - _having(graph, what, where)
+                return Unary(lacking, [k for k in labels if k != label], f"it is not {what}")
+
+            return Rule(f"Every {label} is {what}.", (label,), unary)
+
+        def exists(graph: RegionGraph, _: Sequence[Hashable]) -> Constraint:
+            return Exists(
+                label, related(graph, what), some, f"no {some} {RELATIONS[what].converse} it"
+            )
+
+        return Rule(f"Every {label} is {what} some {some}.", (label, some), exists)
+
+    def must_not_be(self, what: str, a: Hashable = None, where: Regions | None = None) -> Rule:
+        """They lack a property, or stand in a relation to no region labelled `a`."""
+        label = self.label
+
+        def constraint(graph: RegionGraph, labels: Sequence[Hashable]) -> Constraint:
+            if a is None:
+                return Unary(
+                    _having(graph, what, where), [k for k in labels if k != label], f"it is {what}"
+                )
+            return Pairwise(
+                related(graph, what),
+                lambda *pair: pair != (label, a),
+                f"no {label} is {what} any {a}",
+            )
+
+        if a is None:
+            return Rule(f"No {label} is {what}.", (label,), constraint)
+        return Rule(f"No {label} is {what} any {a}.", (label, a), constraint)
+
+
+class Only(NamedTuple):
+    """The start of a rule that reserves a property for one label.
+
+    >>> Only("background").may_be("on the border")
+    Only background is on the border.
+    """
+
+    label: Hashable
+
+    def may_be(self, what: str, where: Regions | None = None) -> Rule:
+        """Regions with this property can have no other label."""
+
+        def constraint(graph: RegionGraph, _: Sequence[Hashable]) -> Constraint:
+            return Unary(_having(graph, what, where), [self.label], f"it is {what}")
+
+        return Rule(f"Only {self.label} is {what}.", (self.label,), constraint)
+
+
+def _having(graph: RegionGraph, what: str, where: Regions | None) -> set[int]:
+    if where is None and what in RELATIONS:
+        raise ValueError(f"{what!r} is a relation, so the rule must name a second label")
+    found = as_list(having(graph, what) if where is None else where(graph))
+    if any(isinstance(region, bool) for region in found) or not set(found) <= set(
+        graph.regions.tolist()
+    ):
+        raise ValueError(
+            f"where must give the regions that are {what}, such as graph.regions[mask]"
+        )
+    return set(found)
+
+
+def scene_problem(
+    graph: RegionGraph, labels: Sequence[Hashable], rules: Iterable[Rule | Constraint]
+) -> Problem:
+    """The problem of labelling a graph's regions under rules, and any plain constraints.
+
+    >>> graph = RegionGraph.from_labels([[1], [2]])
+    >>> scene_problem(graph, ["sky", "grass"], [Every("sky").must_be("above", some="grass")])
+    <Problem: 2 objects, 2 labels>
+    """
+    constraints = []
+    for rule in rules:
+        if isinstance(rule, Rule) and (unknown := [k for k in rule.mentions if k not in labels]):
+            raise ValueError(f"{unknown[0]!r} in {rule.sentence!r} is not among {listing(labels)}")
+        constraints.append(rule.constraint(graph, labels) if isinstance(rule, Rule) else rule)
+    return Problem(graph.regions, labels, constraints)

@@ -1,0 +1,71 @@
+"""What traced images say about labels: which regions have them, and which lie side by side.
+
+Here a traced image holds class indices from 0, and a negative number where nothing was traced.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from textbook_vision import checks
+from textbook_vision.arrays import Floats, Integers
+from textbook_vision.images import ImageLike, read_labels
+from textbook_vision.regions.graph import RegionGraph
+
+
+def traced_classes(image: ImageLike, n_classes: int) -> Integers:
+    """A checked image of class indices."""
+    indices = read_labels(image)
+    advice = f"classes run from 0 to {n_classes - 1}, and -1 is unlabelled"
+    checks.refuse(indices >= n_classes, indices, "label image", advice)
+    return indices
+
+
+def label_counts(graph: RegionGraph, truth: ImageLike, n_classes: int) -> Floats:
+    """How many pixels of each region were traced as each class, [N, class].
+
+    >>> label_counts(RegionGraph.from_labels([[1, 1, 2]]), [[0, 1, -1]], 2).tolist()
+    [[1.0, 1.0], [0.0, 0.0]]
+    """
+    indices = traced_classes(truth, n_classes)
+    if indices.shape != graph.shape:
+        raise ValueError(f"truth has shape {indices.shape}; the graph's image has {graph.shape}")
+    keys = (graph.index_image * n_classes + indices)[indices >= 0]
+    return np.bincount(keys, minlength=len(graph) * n_classes).reshape(-1, n_classes).astype(float)
+
+
+def majority_labels(graph: RegionGraph, truth: ImageLike, n_classes: int) -> Integers:
+    """The commonest class [N] in each region, or -1 if none of it was traced."""
+    counts = label_counts(graph, truth, n_classes)
+    return np.where(counts.any(axis=1), counts.argmax(axis=1), -1)
+
+
+def adjacency_counts(
+    truths: Iterable[ImageLike], n_classes: int, graphs: Iterable[RegionGraph] | None = None
+) -> Floats:
+    """How many pixel edges have class k on one side and l on the other, [k, l], symmetric.
+
+    With one graph for each traced image, only edges between regions count, and each region has
+    its majority class.
+
+    >>> adjacency_counts([[[0, 0, 1, -1]]], 2).tolist()
+    [[2.0, 1.0], [1.0, 0.0]]
+    """
+    images, sides = [traced_classes(truth, n_classes) for truth in truths], []
+    if graphs is None:
+        for rows in (np.moveaxis(image, axis, 0) for image in images for axis in range(image.ndim)):
+            sides.append((rows[:-1].ravel(), rows[1:].ravel(), np.ones(rows[1:].size)))
+    else:
+        graphs = list(graphs)
+        if len(graphs) != len(images):
+            raise ValueError(f"there are {len(graphs)} graphs for {len(images)} label images")
+        for graph, image in zip(graphs, images, strict=True):
+            k, m = majority_labels(graph, image, n_classes)[graph.pairs.T]
+            sides.append((k, m, graph.boundaries.length))
+    counts = np.zeros((n_classes, n_classes))
+    for k, m, length in sides:
+        known = (k >= 0) & (m >= 0)
+        counts += np.bincount((k * n_classes + m)[known], length[known], counts.size).reshape(
+            counts.shape
+        )
+    return counts + counts.T

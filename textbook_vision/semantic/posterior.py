@@ -1,0 +1,152 @@
+"""Beyond the book: an objective for Algorithm 10.16 that holds up on real images.
+
+Equation 10.47 averages over merged regions, so a speck counts as much as a hemisphere and a
+wrong scene can outscore the truth. This objective is a sum, like a log-posterior:
+
+    (G3)  evidence - boundary costs - a price for each merged region - the structures' misfit
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from textbook_vision import checks
+from textbook_vision.arrays import Floats, Integers, normalised, ratio
+from textbook_vision.names import Names
+from textbook_vision.regions import RegionGraph
+from textbook_vision.regions.measures import components, group_sums
+from textbook_vision.semantic.collapse import Hypotheses
+from textbook_vision.semantic.structures import SIDE, StructurePrior, measurements, pixel_size
+
+WHOLE = 0.15  # the share of mutations that relabel a whole merged region
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PosteriorScene:
+    """A primary graph, a classifier's probabilities [N, label] for its regions, and a prior.
+
+    The last three fields weigh the terms of (G3) against the log-probability of one pixel.
+
+    >>> from textbook_vision.semantic import genetic_interpretation, learn_prior
+    >>> prior = learn_prior([np.zeros((1, 8))], [[[0] * 4 + [1] * 4]], 2)
+    >>> row = RegionGraph.from_labels([[0, 1, 2]], [[0, 0, 0]])
+    >>> P = [[0.9, 0.1], [0.45, 0.55], [0.9, 0.1]]
+    >>> genetic_interpretation(PosteriorScene(row, P, prior), start=[0, 1, 0]).labels.tolist()
+    [0, 0, 0]
+    """
+
+    graph: RegionGraph
+    probabilities: Floats
+    prior: StructurePrior
+    boundary: float = 0.6
+    region: float = 3.0
+    structure: float = 40.0
+
+    def __post_init__(self) -> None:
+        P = checks.distributions(self.probabilities, "probabilities", "[region, label]")
+        if P.shape != (needed := (len(self.graph), len(self.labels))):
+            raise ValueError(
+                f"probabilities has shape {P.shape}; this graph and prior need {needed}"
+            )
+        checks.set_fields(self, probabilities=P)
+
+    @property
+    def labels(self) -> Names:
+        """The labels, which are indices."""
+        return range(len(self.prior.thickness))
+
+    @cached_property
+    def areas(self) -> Floats:
+        """[N]: each primary region's area, as if the image had SIDE * SIDE pixels."""
+        return np.asarray(SIDE**2 * normalised(self.graph.moments.area))
+
+    @cached_property
+    def evidence(self) -> Floats:
+        """[N, label]: each primary region's area times its log-probability."""
+        return np.asarray(self.areas[:, None] * np.log(np.maximum(self.probabilities, 1e-6)))
+
+    @cached_property
+    def lengths(self) -> Floats:
+        """[E]: each primary boundary's length, discounted where the image has an edge."""
+        b, shape = self.graph.boundaries, self.graph.shape
+        contrast = ratio(b.contrast * b.length.sum(), np.array(b.contrast_sum.sum()), 0)
+        unit = SIDE**2 / np.prod(shape) / pixel_size(shape)
+        return np.asarray(unit * b.length / (1 + 2 * contrast**2))
+
+    @cached_property
+    def costs(self) -> Floats:
+        """[label, label]: the cost of a unit of boundary. Thin structures pay less, to survive."""
+        thinner = np.minimum.outer(self.prior.thickness, self.prior.thickness)
+        return np.asarray(
+            self.boundary * thinner * (1 + self.prior.rarity / 2) * (1 - np.eye(len(thinner)))
+        )
+
+    def fitness(self, strings: Integers) -> Floats:
+        """Step 4 of Algorithm 10.16 with the objective (G3), for strings [string, N]."""
+        graph, (size, N), R = self.graph, strings.shape, len(self.labels)
+        merged = Hypotheses(graph, strings)
+        evidence = self.evidence.take(np.arange(N) * R + strings).sum(axis=1)
+        k, m = (strings.take(end, axis=1) for end in graph.pairs.T)
+        boundaries = (self.costs.take(k * R + m) * self.lengths).sum(axis=1)
+        regions = merged.per_string(np.ones(len(merged)))
+        misfit = self._misfit(merged, k * R + m) if len(self.prior.expected) else np.zeros(size)
+        return np.asarray(
+            evidence - boundaries - self.region * regions - self.structure * misfit
+        )  # (G3)
+
+    def _misfit(self, merged: Hypotheses, kinds: Integers) -> Floats:
+        size, R = len(kinds), len(self.labels)
+        structures = merged.moments.grouped(merged.string * R + merged.label, size * R)
+        contacts = np.array(
+            [group_sums(self.graph.boundaries.length, k, R * R) for k in kinds]
+        ).reshape(-1, R, R)
+        return self.prior.misfit(
+            measurements(structures, contacts + contacts.swapaxes(1, 2), self.graph.shape)
+        )
+
+    @cached_property
+    def _arcs(self) -> tuple[Integers, Integers, Floats]:
+        """Both directions of each primary boundary: from i, to j, and its discounted length."""
+        i, j = self.graph.pairs.T
+        return np.append(i, j), np.append(j, i), np.tile(self.lengths, 2)
+
+    def mutate(self, strings: Integers, rng: np.random.Generator) -> Integers:
+        """In each string, pick a place where two labels meet and let one advance on the other.
+
+        Changing single positions at random is hopeless with thousands of regions.
+        """
+        mutants, (i, j, _) = strings.copy(), self._arcs
+        for string in mutants:
+            if len(cut := np.flatnonzero(string[i] != string[j])) == 0:
+                continue
+            kinds = string[i[cut]] * len(self.labels) + string[j[cut]]
+            pick = rng.choice(
+                len(cut), p=normalised(np.bincount(kinds)[kinds] ** -0.7)
+            )  # short ones too
+            place, new = i[cut[pick]], string[j[cut[pick]]]
+            if rng.random() < WHOLE:
+                _, group = components(
+                    self.graph.pairs, len(string), np.equal(*string[self.graph.pairs.T])
+                )
+                string[group == group[place]] = new
+            else:
+                front = np.unique(i[cut[kinds == kinds[pick]]])
+                string[self._giving_way(string, front, place, new, rng)] = new
+        return mutants
+
+    def _giving_way(
+        self, string: Integers, front: Integers, place: int, new: int, rng: np.random.Generator
+    ) -> Integers:
+        """The regions of a front, within a random reach of `place`, that cost little to change."""
+        (i, j, lengths), old, m = self._arcs, string[place], self.graph.moments
+        offsets = (
+            m.position_sum[:, front] / m.area[front] - m.position_sum[:, [place]] / m.area[place]
+        )
+        reach = max(self.graph.shape) * 10 ** rng.uniform(-1.8, 0)
+        front = front[(offsets**2).sum(axis=0) <= reach**2]
+        arcs = np.flatnonzero(np.isin(i, front, kind="table"))
+        relief = (self.costs[old] - self.costs[new])[string[j[arcs]]] * lengths[arcs]
+        gain = self.evidence[front, new] - self.evidence[front, old]
+        gain = (gain + group_sums(relief, i[arcs], len(string))[front]) / self.areas[front]
+        return np.asarray(front[gain >= min(gain.max(), -rng.exponential())])

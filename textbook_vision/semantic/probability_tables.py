@@ -1,0 +1,104 @@
+"""The probabilities that Algorithm 10.15 looks up, learned from traced images."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from textbook_vision import checks
+from textbook_vision.arrays import Floats, Integers, log, normalised, ratio, softmax
+from textbook_vision.emissions import Gaussian
+from textbook_vision.images import ImageLike
+from textbook_vision.regions import RegionGraph, label_counts
+from textbook_vision.regions.statistics import majority_labels
+
+BINS = 4  # for each of a boundary's two properties
+
+
+def region_properties(graph: RegionGraph) -> Floats:
+    """X_i as [N, property]: the mean value and the position, as a fraction of the image."""
+    position = (graph.moments.centroid + 0.5) / np.array(graph.shape)[:, None]
+    return np.vstack([graph.moments.mean, position]).T
+
+
+def boundary_properties(graph: RegionGraph) -> Floats:
+    """X(B_ij) as [2, E]: the contrast across a boundary, and between its regions' means."""
+    return np.vstack([graph.boundaries.contrast, graph.mean_difference])
+
+
+def _cells(properties: Floats, limits: Floats) -> Integers:
+    contrast, difference = (np.searchsorted(a, x) for a, x in zip(limits, properties, strict=True))
+    return np.asarray(contrast * BINS + difference)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ProbabilityTables:
+    """A Gaussian for each label's regions, and a table of label pairs for each kind of boundary."""
+
+    appearance: Gaussian
+    frequencies: Floats  # [label]
+    typical_area: float  # of a primary region, as a fraction of the image
+    limits: Floats  # [2, BINS - 1] where the bins of the boundary's properties meet
+    pairs: Floats  # [BINS * BINS, label, label]
+
+    def regions(self, graph: RegionGraph) -> Floats:
+        """P(theta_i = k | X_i) as [N, label], by Bayes' rule (10.39).
+
+        A merged region counts as many observations as it would hold primary regions. Otherwise,
+        in step 6, its many small neighbours would outvote it.
+        """
+        weight = np.maximum(normalised(graph.moments.area) / self.typical_area, 1)[:, None]
+        joint = weight * self.appearance.log_likelihoods(region_properties(graph)) + log(
+            self.frequencies
+        )
+        return softmax(joint)
+
+    def boundaries(self, graph: RegionGraph) -> Floats:
+        """P(B_ij is between labels k and l | X(B_ij)) as [E, k, l]."""
+        return self.pairs[_cells(boundary_properties(graph), self.limits)]
+
+
+def learn_tables(
+    graphs: Sequence[RegionGraph], truths: Sequence[ImageLike], n_labels: int
+) -> ProbabilityTables:
+    """Learn from primary graphs, measured on their images, and traced class indices.
+
+    The table of pairs is made as if all labels were equally common. How common they are is
+    already in P(theta_i | X_i), and equation 10.40 would count it again at every boundary.
+
+    >>> graph = RegionGraph.from_labels([[0, 1, 2, 3]], [[0.1, 0.2, 0.8, 0.9]])
+    >>> learn_tables([graph], [[[0, 0, 1, 1]]], 2).regions(graph).round().tolist()
+    [[1.0, 0.0], [1.0, 0.0], [0.0, 1.0], [0.0, 1.0]]
+    """
+    R = checks.whole_number(n_labels, "n_labels")
+    if not graphs or len(graphs) != len(truths):
+        raise ValueError(
+            f"there are {len(graphs)} graphs and {len(truths)} truths; give one of each, or more"
+        )
+    examples = list(zip(graphs, truths, strict=True))
+    x = np.vstack([region_properties(graph) for graph in graphs])
+    shares = np.vstack([label_counts(graph, truth, R) for graph, truth in examples]).T
+    appearance = Gaussian.blank(x, R, floor=1e-3).reestimate(x, shares)
+
+    k, m = np.hstack([majority_labels(graph, truth, R)[graph.pairs.T] for graph, truth in examples])
+    known = (k >= 0) & (m >= 0)
+    if not known.any():
+        raise ValueError("truths label no two adjacent regions, so there is nothing to count")
+    properties = np.hstack([boundary_properties(graph) for graph in graphs])[:, known]
+    limits = np.quantile(properties, [0.5, 0.75, 0.9], axis=1).T
+    counts = np.zeros((BINS * BINS, R, R))
+    np.add.at(counts, (_cells(properties, limits), k[known], m[known]), 1)
+    counts += counts.swapaxes(1, 2)
+    overall = counts.sum(axis=0)
+    counts += (
+        0.01 * overall / len(counts) + 0.01
+    )  # rare bins lean on the rest; nothing is ruled out
+    common = np.sqrt(counts.sum(axis=(0, 2)))
+    pairs = normalised(ratio(counts, np.outer(common, common), 0).reshape(len(counts), -1))
+    return ProbabilityTables(
+        appearance,
+        normalised(shares.sum(axis=1)),
+        len(graphs) / len(x),
+        limits,
+        pairs.reshape(counts.shape),
+    )

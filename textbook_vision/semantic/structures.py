@@ -1,0 +1,120 @@
+"""What traced images say about whole structures, for the objective of `posterior.py`.
+
+A structure is everything in an image that has one label. As in equations 10.52 and 10.53, it has
+properties of its own and relations to others, but here the relations have sizes: how much larger,
+how far to the left, and how long a common boundary.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from textbook_vision.arrays import Array, Floats, Integers, log, normalised, ratio
+from textbook_vision.images import ImageLike
+from textbook_vision.regions import RegionGraph, adjacency_counts
+from textbook_vision.regions.measures import Moments
+from textbook_vision.regions.statistics import traced_classes
+
+LEAST_EXAMPLES, LEAST_PRESENCE = 5, 0.8  # below these, nothing is expected of a structure
+PARTNERS = 3  # each property is related to the same one in this many other structures
+SIDE = 200  # lengths are measured as if the image were this many pixels square
+
+
+def pixel_size(shape: tuple[int, ...]) -> float:
+    """The side of one pixel, on the scale of SIDE."""
+    return float(SIDE / np.prod(shape, dtype=float) ** (1 / len(shape)))
+
+
+def measurements(structures: Moments, contacts: Floats, shape: tuple[int, ...]) -> Floats:
+    """[scene, measurement], from moments [scene * label] and boundary lengths [scene, k, l].
+
+    First come each structure's log size, position, log extent and mean value, NaN if it is
+    absent; then the square root of each pair's boundary length; and last a constant 0.
+    """
+    scenes, R, _ = contacts.shape
+    sides, m = np.array(shape)[:, None], structures._replace(area=np.maximum(structures.area, 1))
+    own = np.vstack(
+        [
+            np.log(m.area / sides.prod()),
+            (m.centroid + 0.5) / sides,
+            np.log(m.spread / sides),
+            m.mean,
+        ]
+    )
+    own[:, structures.area == 0] = np.nan
+    shared = np.sqrt(contacts * SIDE * (pixel_size(shape) / SIDE) ** (len(shape) - 1))
+    own = own.reshape(-1, scenes, R).swapaxes(0, 1).reshape(scenes, -1)
+    return np.hstack([own, shared.reshape(scenes, -1), np.zeros((scenes, 1))])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class StructurePrior:
+    """Expectations about differences of two measurements, and about boundaries between labels."""
+
+    terms: Integers  # [2, term] the two measurements; the constant 0 makes a term of just one
+    expected: Floats  # [term]
+    spread: Floats  # [term]
+    importance: Floats  # [term]
+    thickness: Floats  # [label] area over perimeter, on the scale of SIDE
+    rarity: Floats  # [label, label] from 0 for a usual boundary to 1 for one never seen
+
+    def misfit(self, x: Floats) -> Floats:
+        """How unlike the traced images each scene's `measurements` are, [scene]."""
+        z = (x[:, self.terms[0]] - x[:, self.terms[1]] - self.expected) / self.spread
+        z[np.isnan(z)] = 3  # a missing structure counts as one that is far from usual
+        surprise = np.log1p(z**2 / 5)  # Student's t, which forgives an outlier
+        return np.asarray((self.importance * surprise).sum(axis=1))
+
+
+def learn_prior(
+    images: Iterable[Array], truths: Iterable[ImageLike], n_labels: int
+) -> StructurePrior:
+    """Learn from images or volumes and their traced class indices (-1 where untraced).
+
+    >>> square = np.pad(np.ones((4, 4), int), 3)
+    >>> print(learn_prior([square], [square], 2).thickness[1])
+    20.0
+    """
+    R, rows = n_labels, []
+    areas, outlines, touching = np.zeros(R + 1), np.zeros(R + 1), np.zeros((R, R))
+    for image, truth in zip(images, truths, strict=True):
+        classes = traced_classes(truth, R)
+        graph = RegionGraph.from_labels(np.where(classes < 0, R, classes), image)
+        contacts = adjacency_counts([classes], R) * (1 - np.eye(R))
+        structures = Moments(*(t[..., :R] for t in graph.moments.grouped(graph.regions, R + 1)))
+        rows.append(measurements(structures, contacts[None], graph.shape)[0])
+        areas[graph.regions] += graph.moments.area / classes.size
+        outlines[graph.regions] += graph.outline / pixel_size(graph.shape) / classes.size
+        touching += contacts
+    if not rows:
+        raise ValueError("images is empty; give at least one")
+    share = normalised(touching, fallback=0)
+    rarity = np.clip(log(np.maximum(share, share.T) / 0.1) / np.log(1e-3), 0, 1)
+    return StructurePrior(*_terms(np.array(rows), R), ratio(areas, outlines, 1)[:R], rarity)
+
+
+def _terms(x: Floats, R: int) -> tuple[Integers, Floats, Floats, Floats]:
+    """Choose the terms, from the measurements [image, measurement] of the traced images."""
+    n, zero = len(x), x.shape[1] - 1
+    own = np.arange(zero - R * R).reshape(-1, R)  # where property p of label k stands in x
+    presence = (~np.isnan(x[:, own[0]])).mean(axis=0)
+    steady = np.flatnonzero(presence >= LEAST_PRESENCE).tolist() if n >= LEAST_EXAMPLES else []
+    chosen = []  # (measurement, measurement, importance, least spread)
+    for row in own if steady else ():
+        least = 0.1 * max(float(np.nanstd(x[:, row])), 0.01) / np.sqrt(n)
+        for a in row[steady]:
+            others = sorted(set(row[steady]) - {a}, key=lambda b, a=a: np.nanstd(x[:, a] - x[:, b]))  # type: ignore[misc]
+            chosen += [(a, zero, 1.0, least), *((a, b, 0.1, least) for b in others[:PARTNERS])]
+    chosen += [(own.size + k * R + m, zero, 0.5, 0.3) for k in steady for m in steady if k < m]
+    a, b, importance, floor = np.reshape(chosen, (-1, 4)).T
+    terms = np.array([a, b], dtype=np.intp)
+    if not chosen:
+        return terms, floor, floor, importance
+    values = x[:, terms[0]] - x[:, terms[1]]
+    return (
+        terms,
+        np.nanmean(values, axis=0),
+        np.hypot(np.nanstd(values, axis=0, ddof=1), floor),
+        importance,
+    )

@@ -1,0 +1,194 @@
+"""`Interpreter`: learn from traced images, and label new ones by the methods of section 10.8."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from textbook_vision import checks
+from textbook_vision.arrays import Array, Floats, Integers, normalised, softmax
+from textbook_vision.images import ImageLike, read_image
+from textbook_vision.model_files import Saveable
+from textbook_vision.regions import RegionGraph, primary_segmentation
+from textbook_vision.regions.classifier import RegionClassifier, learn_classifier
+from textbook_vision.regions.measures import group_sums
+from textbook_vision.semantic import (
+    LearnedKnowledge,
+    PosteriorScene,
+    ProbabilityTables,
+    Scene,
+    StructurePrior,
+    genetic_interpretation,
+    learn_knowledge,
+    learn_prior,
+    learn_tables,
+    semantic_merging,
+)
+from textbook_vision.semantic.merging import merged
+from textbook_vision.tasks.training_data import training_data
+
+METHODS = ("genetic", "regions", "merging", "book")
+LONGEST_SIDE = 384  # larger images are reduced to this, and their labels enlarged again
+MOST_CLASSES = 64
+SEARCHES, POPULATION = 3, 6
+CERTAIN = 0.97  # neighbours this sure of the same label share one position in the code string
+
+
+@dataclass(eq=False)
+class Interpreter(Saveable):
+    """Labels every pixel of an image by classifying small regions and then using their context.
+
+    `method` is "genetic" (Algorithm 10.16 with our objective), "regions" (the classifier alone),
+    "merging" (Algorithm 10.15) or "book" (Algorithm 10.16 with equation 10.47). It may be changed
+    after `fit`. The book's own settings are `Interpreter("book", n_regions=400)`.
+
+    >>> truth = np.pad(np.full((12, 12), 7), 6)
+    >>> interpreter = Interpreter().fit([truth / 7], [truth])
+    >>> bool((interpreter.predict(truth / 7) == truth).all())
+    True
+    """
+
+    method: str = "genetic"
+    n_regions: int = 6000
+    generations: int = 600
+    rng: int = 0
+    # What `fit` learns.
+    classes: Integers | None = field(default=None, repr=False)
+    colour: bool = field(default=False, repr=False)
+    classifier: RegionClassifier | None = field(default=None, repr=False)
+    prior: StructurePrior | None = field(default=None, repr=False)
+    tables: ProbabilityTables | None = field(default=None, repr=False)
+    knowledge: LearnedKnowledge | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        checks.one_of(self.method, "method", METHODS)
+        checks.whole_number(self.n_regions, "n_regions", least=2)
+        checks.whole_number(self.generations, "generations", least=0)
+        if isinstance(self.rng, np.random.Generator):  # keep a seed, which can be saved
+            self.rng = int(self.rng.integers(2**31))
+
+    def fit(
+        self,
+        images: Iterable[ImageLike],
+        label_images: Iterable[ImageLike],
+        unlabelled: int | None = None,
+    ) -> Self:
+        """Learn from images and label images, files or arrays, ignoring the label `unlabelled`."""
+        pictures, indices, classes = training_data(images, label_images, unlabelled)
+        if (R := len(classes)) > MOST_CLASSES:
+            raise ValueError(
+                f"label_images hold {R} different values and the limit is {MOST_CLASSES}; "
+                "were they saved as JPEG, or resized with smoothing?"
+            )
+        colour = any(picture.ndim == 3 for picture in pictures)
+        small = [_reduced(picture, colour) for picture in pictures]
+        truths = [
+            _resampled(truth, image.shape[:2]) for truth, image in zip(indices, small, strict=True)
+        ]
+        graphs = [self._primary_graph(image) for image in small]
+        learned = (
+            learn_classifier(graphs, small, truths, R, self.rng),
+            learn_prior(small, truths, R),
+            learn_tables(graphs, truths, R),
+            learn_knowledge(small, truths, range(R)),
+        )
+        self.classifier, self.prior, self.tables, self.knowledge = learned
+        self.classes, self.colour = classes, colour
+        return self
+
+    def predict(self, image: ImageLike) -> Integers:
+        """A label image [h, w] with the values that the training labels had."""
+        checks.one_of(self.method, "method", METHODS)
+        if (
+            not (self.classifier and self.prior and self.tables and self.knowledge)
+            or self.classes is None
+        ):
+            raise ValueError(
+                "this Interpreter has learned nothing yet; call fit, or Interpreter.load"
+            )
+        picture = read_image(image, grey=not self.colour)
+        small = _reduced(picture, self.colour)
+        graph = self._primary_graph(small)  # steps 1 and 2 of Algorithm 10.16
+        P = self.classifier.probabilities(graph, small)
+        labels = P.argmax(axis=1)
+        if self.method == "merging":
+            _, graph, labels = semantic_merging(graph, _ClassifiedTables(graph, P, self.tables))
+        elif self.method == "book":
+            scene = Scene(graph, self.knowledge)
+            labels = genetic_interpretation(
+                scene, labels, max_generations=self.generations, rng=self.rng
+            ).labels
+        elif self.method == "genetic":
+            graph, labels = interpret(graph, P, self.prior, self.generations, self.rng)
+        return _resampled(graph.paint(self.classes[labels]), picture.shape[:2])
+
+    def _primary_graph(self, image: Array) -> RegionGraph:
+        # Fewer, larger regions must be told to stay compact, or noise tears them apart.
+        compactness = 0.05 * max(1, 6000 / self.n_regions) ** 0.4
+        return RegionGraph.from_labels(
+            primary_segmentation(image, self.n_regions, compactness), image
+        )
+
+
+def interpret(
+    graph: RegionGraph, P: Floats, prior: StructurePrior, generations: int, rng: int
+) -> tuple[RegionGraph, Integers]:
+    """Algorithm 10.16 with the objective (G3), seeded with each region's most probable label.
+
+    The generations are shared among a few searches, which then vote: each makes its own slips.
+    """
+    (i, j), labels, sure = graph.pairs.T, P.argmax(axis=1), P.max(axis=1) > CERTAIN
+    shorter = merged(graph, sure[i] & sure[j] & (labels[i] == labels[j]))
+    P = _pooled(P, graph, shorter, 1.0)
+    scene, start, votes = PosteriorScene(shorter, P, prior), P.argmax(axis=1), P.copy()
+    for stream in np.random.default_rng(rng).spawn(SEARCHES):
+        found = genetic_interpretation(
+            scene, start, POPULATION, max_generations=generations // SEARCHES, rng=stream
+        )
+        votes[np.arange(len(P)), found.labels] += 1
+    return shorter, votes.argmax(axis=1)  # the classifier breaks ties
+
+
+@dataclass(frozen=True)
+class _ClassifiedTables:
+    """The tables of Algorithm 10.15, with a merged region's probabilities pooled from its parts."""
+
+    primary: RegionGraph
+    P: Floats
+    tables: ProbabilityTables
+
+    def regions(self, graph: RegionGraph) -> Floats:
+        weight = normalised(graph.moments.area) * len(self.primary)
+        return _pooled(self.P, self.primary, graph, np.maximum(weight, 1))
+
+    def boundaries(self, graph: RegionGraph) -> Floats:
+        return self.tables.boundaries(graph)
+
+
+def _pooled(P: Floats, primary: RegionGraph, graph: RegionGraph, power: Floats | float) -> Floats:
+    """Each merged region's probabilities: the geometric mean of its parts', raised to a power."""
+    sums = group_sums(np.log(P.T + 1e-9) * primary.moments.area, graph.owner, len(graph))
+    return softmax((power * sums / graph.moments.area).T)
+
+
+def _reduced(picture: Array, colour: bool) -> Array:
+    """The picture as [h, w, channel], no larger than LONGEST_SIDE."""
+    from PIL import Image
+
+    scale = min(1, LONGEST_SIDE / max(picture.shape[:2]))
+    size = max(1, round(scale * picture.shape[1])), max(1, round(scale * picture.shape[0]))
+    planes = np.moveaxis(np.atleast_3d(picture), -1, 0)
+    small = np.dstack(
+        [np.asarray(Image.fromarray(plane).resize(size, Image.Resampling.BOX)) for plane in planes]
+    )
+    return np.repeat(small, 3, axis=2) if colour and len(planes) == 1 else small
+
+
+def _resampled(labels: Integers, shape: tuple[int, ...]) -> Integers:
+    """A label image at another size, by nearest neighbours."""
+    rows, columns = (
+        ((np.arange(new) + 0.5) * old / new).astype(int)
+        for old, new in zip(labels.shape, shape, strict=True)
+    )
+    return np.asarray(labels.take(rows, axis=0).take(columns, axis=1))
