@@ -9,7 +9,9 @@ from textbook_vision.csv_files import read_column
     [
         "day,rain\n1,0.5\n2,\n3,7\n",
         '\ufeffRain ,day\r\n"0.5",1\r\nNA,2\r\n7,3\r\n,\r\n',
-        "My garden\n\nday, rain\n1, 0.5\n\n2\n3, 7",
+        "My garden\n\nday, rain\n1, 0.5\n\n2,\n3, 7",
+        "day;rain\n1;0.5\n2;\n3;7",
+        "day\train\n1\t0.5\n2\t\n3\t7",
         "rain\n0.5\n\n7\n\n",
     ],
 )
@@ -21,7 +23,10 @@ def test_files_as_people_save_them(text, tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"day;rain\n1;0,5", "delimiter"),
+        (b"day;rain\n1;0,5", "rain is '0,5'"),
+        (b"day,snow\n1,0", "no column 'rain'"),
+        (b"day,rain\n1,2\nTotal,2", "line 3 does not look"),
+        (b"day,rain\n1,2\nend", "line 3 does not look"),
         (b"day,rain\n1,0,5", "line 2 has more cells"),
         (b'day,rain\n1,"1,234"', "line 2: rain is '1,234'"),
         (b"rain,rain\n1,2", "several columns"),

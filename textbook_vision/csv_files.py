@@ -13,29 +13,25 @@ from textbook_vision.names import listing
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none"}
 
 
-def read_column(path: str | os.PathLike[str], column: str, delimiter: str = ",") -> Floats:
+def read_column(path: str | os.PathLike[str], column: str) -> Floats:
     """The numbers [T] under the heading `column` of a UTF-8 file, in the file's order.
 
-    An empty cell or NA is a missing observation, NaN. Lines above the headings are skipped.
+    Commas, semicolons or tabs part the cells. An empty cell or NA is a missing observation, NaN.
 
     >>> from textbook_vision.examples.weather import SEATTLE
     >>> read_column(SEATTLE, "precipitation")[:3]
     array([ 0. , 10.9,  0.8])
     """
-    try:
-        with Path(path).open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
-            lines = [(reader.line_num, [cell.strip().casefold() for cell in r]) for r in reader]
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise ValueError(f"cannot read {path} ({error}); save it as CSV in UTF-8") from None
-
     wanted = column.strip().casefold()
-    top = next((i for i, (_, row) in enumerate(lines) if wanted in row), None)
-    if top is None:
+    for delimiter in ";\t,":  # the right one is that which sets the heading apart
+        lines = _lines(path, delimiter)
+        top = next((i for i, (_, row) in enumerate(lines) if wanted in row), None)
+        if top is not None:
+            break
+    else:
         first = next((row for _, row in lines if any(row)), [])
         raise ValueError(
-            f"{path} has no column {column!r}; its first line holds {listing(first) or 'nothing'}. "
-            f"Check the name, and that the delimiter is {delimiter!r}"
+            f"{path} has no column {column!r}; it begins with {listing(first) or 'nothing'}"
         )
     headings, body = lines[top][1], lines[top + 1 :]
     if headings.count(wanted) > 1:
@@ -47,11 +43,22 @@ def read_column(path: str | os.PathLike[str], column: str, delimiter: str = ",")
     return np.array([_number(row, headings, wanted, f"{path}, line {n}") for n, row in body])
 
 
+def _lines(path: str | os.PathLike[str], delimiter: str) -> list[tuple[int, list[str]]]:
+    try:
+        with Path(path).open(encoding="utf-8-sig", newline="") as file:
+            reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
+            return [(reader.line_num, [cell.strip().casefold() for cell in row]) for row in reader]
+    except (UnicodeDecodeError, csv.Error) as error:
+        raise ValueError(f"cannot read {path} ({error}); save it as CSV in UTF-8") from None
+
+
 def _number(row: list[str], headings: list[str], wanted: str, place: str) -> float:
     if any(row[len(headings) :]):
         raise ValueError(f"{place} has more cells than headings; write decimals with a point")
     index = headings.index(wanted)
-    cell = row[index] if index < len(row) else ""
+    if 0 < len(row) <= index or {"total", "totals", "sum", "mean", "average"} & set(row):
+        raise ValueError(f"{place} does not look like an observation; complete it or delete it")
+    cell = row[index] if row else ""
     try:
         return math.nan if cell in MISSING else float(cell)
     except ValueError:

@@ -32,7 +32,12 @@ def results() -> Iterator[Result]:
     yield unprinted(
         "Algorithm 10.12: the office after step 1 and each parallel sweep", trace, REBUILT
     )
-    yield reproduced("Figure 10.32c: the final labelling, as the text implies it", "B W P T D D", trace[-1], REBUILT)
+    yield reproduced(
+        "Figure 10.32c: the final labelling, as the text implies it",
+        "B W P T D D",
+        trace[-1],
+        REBUILT,
+    )
     yield differs(
         "Figure 10.32: how many labellings the printed rules allow",
         1,
