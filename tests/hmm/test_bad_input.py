@@ -23,6 +23,7 @@ def score(emission, y):
 
 
 FAULTS = {
+    r"pass its .model": lambda: hmm.viterbi(hmm.baum_welch(SEAWEED, [0]), [0]),
     r"initial sums to 0.9, not 1; divide": lambda: HMM([0.5, 0.4], A, COIN),
     r"transition\[1\] sums to 1.1": lambda: HMM(PI, [[1, 0], [0.5, 0.6]], COIN),
     r"np.transpose\(transition\)": lambda: HMM(PI, np.transpose(A), COIN),

@@ -87,6 +87,7 @@ def test_forbidden_relations_and_properties_of_ones_own():
 
 
 FAULTS = {
+    "list of pairs": lambda: Problem("ab", "xy", [Pairwise(("a", "b"), operator.eq)]),
     "'door' in": lambda: scene_problem(OFFICE, LABELS, [Every("door").must_be("rectangular")]),
     "property is 'round'": lambda: scene_problem(OFFICE, LABELS, [Every("phone").must_be("round")]),
     "second label": lambda: scene_problem(OFFICE, LABELS, [Every("phone").must_be("above")]),

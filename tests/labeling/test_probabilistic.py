@@ -128,6 +128,7 @@ def test_learned_compatibilities_improve_a_noisy_image():
     ("arguments", "message"),
     [
         ((np.eye(2), [[1, -1], [0, 1]]), r"compatibilities\[0, 1\] is -1"),
+        ((np.eye(2), np.eye(2)), "pass neighbours"),
         ((np.eye(2), np.eye(3)), "2 labels need"),
         ((np.eye(2), np.eye(2), np.eye(3)), "one row of probabilities for each object"),
         ((np.eye(2), np.eye(2), [[0, -1], [1, 0]]), "negative"),

@@ -18,7 +18,7 @@ WETNESS = ("dry", "showers", "rain")
 
 
 def weather_chain() -> MarkovChain:
-    """Equation 10.55. The book gives no pi here, so the start is uniform.
+    """Equation 10.55, with a uniform start.
 
     >>> print(weather_chain().transition[0, 2])
     0.125

@@ -9,7 +9,7 @@ from textbook_vision import checks
 from textbook_vision.arrays import Array, Floats, Integers, log
 from textbook_vision.hmm.arcs import Arcs
 from textbook_vision.hmm.evaluation import LogTable, posteriors
-from textbook_vision.hmm.model import HMM
+from textbook_vision.hmm.model import HMM, encoded
 from textbook_vision.hmm.path_sweeps import best_paths, least_costs, path_costs
 from textbook_vision.hmm.recursions import backtrack, viterbi_recursion
 from textbook_vision.hmm.sweeps import refuse_impossible, tape_for
@@ -107,7 +107,7 @@ def viterbi(model: HMM, observations: Any) -> Any:
     >>> viterbi(seaweed_model(), ["dry", "dryish", "soggy", "soggy"]).states.tolist()
     ['sun', 'cloud', 'rain', 'rain']
     """
-    batch = model.encode(observations)
+    batch = encoded(model, observations)
     tape = tape_for(model, batch)
     z, log_probabilities = decode(model, tape)
     paths = batch.split(to_names(tape.unfold(z), model.states))
@@ -121,7 +121,7 @@ def viterbi_table(model: HMM, observations: Any) -> Any:
     >>> viterbi_table(seaweed_model(), ["dry", "dryish"]).values[1].round(5).tolist()
     [0.02, 0.01875, 0.00521]
     """
-    batch = model.encode(observations)
+    batch = encoded(model, observations)
     tape = Tape(batch, length=len(batch.x))  # in a single lane, theta has no offsets
     theta = least_costs(tape, *costs_of(model, tape))
     return batch.each([LogTable(-t, "δ", model.states) for t in batch.split(tape.unfold(theta))])

@@ -10,7 +10,7 @@ import numpy as np
 from textbook_vision import checks
 from textbook_vision.arrays import Floats
 from textbook_vision.hmm.logs import value_of
-from textbook_vision.hmm.model import HMM
+from textbook_vision.hmm.model import HMM, encoded
 from textbook_vision.hmm.sequences import Batch
 from textbook_vision.hmm.smoothing import state_posteriors
 from textbook_vision.hmm.sweeps import Sweeps, tape_for
@@ -44,7 +44,7 @@ class LogTable(NamedTuple):
 
 
 def _sweeps(model: HMM, observations: Any, in_logs: bool = False) -> tuple[Batch, Sweeps]:
-    batch = model.encode(observations)
+    batch = encoded(model, observations)
     return batch, Sweeps(model, tape_for(model, batch), in_logs)
 
 
@@ -67,7 +67,7 @@ def log_joint(model: HMM, states: Any, observations: Any) -> Any:
     >>> print(np.exp(log_joint(seaweed_model(), ["sun", "cloud"], ["dry", "damp"])).round(5))
     0.01875
     """
-    batch, path = model.encode(observations), model.chain.encode(states, "states")
+    batch, path = encoded(model, observations), model.chain.encode(states, "states")
     require_same_lengths(path, batch)
     emitted = batch.totals(model.emission.log_b(batch.x)[path.x, np.arange(len(path.x))])
     totals = model.chain.log_probability(states) + emitted

@@ -16,7 +16,7 @@ from textbook_vision.emissions import Categorical, Emission
 from textbook_vision.hmm.chain import estimate_chain
 from textbook_vision.hmm.decoding import decode
 from textbook_vision.hmm.evaluation import require_same_lengths
-from textbook_vision.hmm.model import HMM
+from textbook_vision.hmm.model import HMM, encoded
 from textbook_vision.hmm.sequences import Batch, batch_of, counts_of, joined, lengths_of
 from textbook_vision.hmm.smoothing import Counts, expected_counts
 from textbook_vision.hmm.sweeps import Sweeps, tape_for
@@ -61,7 +61,7 @@ def baum_welch_steps(
 ) -> Iterator[Step]:
     """The starting model and then each iteration of Baum-Welch, without end."""
     fixed, pseudocount = fixed_names(model, fixed), checks.number(pseudocount, "pseudocount")
-    tape = tape_for(model, model.encode(observations))
+    tape = tape_for(model, encoded(model, observations))
     while True:
         sweeps = Sweeps(model, tape)
         sweeps.safely(Sweeps.require_possible)
@@ -76,7 +76,7 @@ def viterbi_training_steps(
 ) -> Iterator[Step]:
     """The starting model and then each iteration of Viterbi training, without end."""
     fixed, pseudocount = fixed_names(model, fixed), checks.number(pseudocount, "pseudocount")
-    batch = model.encode(observations)
+    batch = encoded(model, observations)
     tape = tape_for(model, batch)
     while True:
         z, log_probabilities = decode(model, tape)

@@ -74,9 +74,13 @@ class HMM(Tabulated, Saveable):
         p = self.chain.stationary()
         return HMM(p, [p] * self.n_states, self.emission, self.states)
 
-    def encode(self, observations: Any) -> Batch:
-        """Check one sequence of observations, or Sequences, against the emission model."""
-        return batch_of(observations, self.emission.encode)
-
     def tables(self) -> list[Table]:
         return self.chain.tables() + self.emission.tables(self.states)
+
+
+def encoded(model: HMM, observations: Any) -> Batch:
+    """Check a model, and one sequence of observations or Sequences against it."""
+    if not isinstance(model, HMM):
+        advice = "pass its .model" if hasattr(model, "model") else "the model comes first"
+        raise TypeError(f"model is a {type(model).__name__}, not an HMM; {advice}")
+    return batch_of(observations, model.emission.encode)

@@ -7,7 +7,7 @@ import numpy as np
 from textbook_vision import checks
 from textbook_vision.arrays import Array, Seed, log
 from textbook_vision.hmm.logs import log_of
-from textbook_vision.hmm.model import HMM
+from textbook_vision.hmm.model import HMM, encoded
 from textbook_vision.hmm.path_sweeps import best_paths
 from textbook_vision.hmm.sequences import Batch
 from textbook_vision.hmm.sweeps import Sweeps, tape_for
@@ -44,7 +44,7 @@ def sample_posterior(model: HMM, observations: Any, n_paths: int = 1, rng: Seed 
     >>> sample_posterior(seaweed_model(), ["dry", "soggy"], n_paths=3, rng=0).shape
     (3, 2)
     """
-    n_paths, batch = checks.whole_number(n_paths, "n_paths"), model.encode(observations)
+    n_paths, batch = checks.whole_number(n_paths, "n_paths"), encoded(model, observations)
     sweeps = Sweeps(model, tape_for(model, batch))
     sweeps.safely(Sweeps.require_possible)
     log_alpha = np.tile(sweeps.tape.unfold(log_of(sweeps.forward[0])), (n_paths, 1))

@@ -18,7 +18,7 @@ from textbook_vision.hmm.learning import (
     blank_emission,
     fixed_names,
 )
-from textbook_vision.hmm.model import HMM
+from textbook_vision.hmm.model import HMM, encoded
 
 
 def fit_hmm(
@@ -107,6 +107,6 @@ def bic(model: HMM, observations: Any, fixed: Collection[str] = ()) -> float:
     >>> round(bic(HMM([1], [[1]], Categorical([[0.5, 0.5]])), [0, 1, 1]), 3)
     5.257
     """
-    N = max(1, model.emission.count_observed(model.encode(observations).x))
+    N = max(1, model.emission.count_observed(encoded(model, observations).x))
     penalty = free_parameters(model, fixed) * np.log(N)
     return float(penalty - 2 * np.sum(log_likelihood(model, observations)))

@@ -69,6 +69,11 @@ def weights_for(neighbours: Any, shape: tuple[int, ...], dtype: Any) -> Weights:
     """The weights for objects laid out in `shape`: a grid, a region graph or a user's matrix."""
     from scipy import sparse
 
+    if neighbours is None and len(shape) == 1:
+        raise ValueError(
+            "probabilities is [object, label], so pass neighbours: a RegionGraph or weights c. "
+            "A row of pixels is [1, w, label]"
+        )
     if neighbours is None:
         return GridWeights(shape, dtype)
     if isinstance(neighbours, RegionGraph):  # a neighbour counts by its share of the boundary

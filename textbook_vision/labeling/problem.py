@@ -77,4 +77,10 @@ def _reusable(rule: Any) -> Any:
     fields = {"objects", "labels", "pairs"} & set(rule._fields)
     if isinstance(getattr(rule, "labels", None), str) and len(rule.labels) > 1:
         raise ValueError(f"a Unary constraint takes a list of labels: write [{rule.labels!r}]")
-    return rule._replace(**{name: as_list(getattr(rule, name)) for name in fields})
+    copies = {name: as_list(getattr(rule, name)) for name in fields}
+    try:
+        if set(map(len, copies.get("pairs", ()))) - {2}:
+            raise TypeError
+    except TypeError:
+        raise ValueError("pairs must be a list of pairs of objects, such as [(a, b)]") from None
+    return rule._replace(**copies)

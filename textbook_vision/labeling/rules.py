@@ -113,7 +113,11 @@ def scene_problem(
     <Problem: 2 objects, 2 labels>
     """
     constraints = []
-    for rule in rules:
+    for rule in [rules] if isinstance(rules, Rule) else rules:
+        if isinstance(rule, Every | Only):
+            raise TypeError(
+                f"{rule!r} is half a rule; finish it with must_be, must_not_be or may_be"
+            )
         if isinstance(rule, Rule) and (unknown := [k for k in rule.mentions if k not in labels]):
             raise ValueError(f"{unknown[0]!r} in {rule.sentence!r} is not among {listing(labels)}")
         constraints.append(rule.constraint(graph, labels) if isinstance(rule, Rule) else rule)

@@ -51,6 +51,8 @@ def adjacency_counts(
     >>> adjacency_counts([[[0, 0, 1, -1]]], 2).tolist()
     [[2.0, 1.0], [1.0, 0.0]]
     """
+    if getattr(truths, "ndim", 3) < 3 or isinstance(truths, str):
+        raise ValueError("expected a list of label images; wrap a single one in [ ]")
     images, sides = [traced_classes(truth, n_classes) for truth in truths], []
     if graphs is None:
         for rows in (np.moveaxis(image, axis, 0) for image in images for axis in range(image.ndim)):

@@ -85,6 +85,8 @@ class Scene:
 
 def encode(scene: Searchable, code: Any) -> Integers:
     """A code string of label names as indices [N]."""
+    if not hasattr(code, "__len__"):
+        raise ValueError(f"a code string, such as start, holds one label a region; it got {code!r}")
     string = to_indices(code, scene.labels, len(scene.labels), "code string")
     if len(string) != len(scene.graph):
         raise ValueError(
