@@ -29,7 +29,13 @@ MODELS = {
         Gaussian([0, 1], [1, 2]), np.ones(2) / 2, 0.25, np.eye(2, 3), np.ones((16, 2, 2)) / 4
     ),
     "StructurePrior": StructurePrior(
-        np.array([[0], [1]]), np.zeros(1), np.ones(1), np.ones(1), np.ones(2), np.eye(2)
+        np.array([[0], [1]]),
+        np.zeros(1),
+        np.ones(1),
+        np.ones(1),
+        np.ones(2) / 2,
+        np.ones(2),
+        np.eye(2),
     ),
 }
 PARTS = "RegionClassifier", "StructurePrior", "ProbabilityTables", "LearnedKnowledge"

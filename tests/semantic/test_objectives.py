@@ -130,6 +130,7 @@ def test_our_objective_by_a_plain_loop(raster, rng):
         evidence = (
             200**2 * np.log(graph.paint(scene.probabilities[range(len(graph)), string])).mean()
         )
+        evidence += 200**2 * 0.1 * np.log(graph.paint(prior.frequency[string]) + 1e-6).mean()
         boundaries = sum(
             scene.costs[k, m] * w
             for (k, m), w in zip(string[graph.pairs], scene.lengths, strict=True)
@@ -145,7 +146,7 @@ def test_whole_structures_settle_what_the_regions_cannot(ndim):
         np.where(truth, np.indices(truth.shape)[-1], 0), image
     )  # columns
     P = [[1, 0, 0]] + [[0, 0.5, 0.5]] * 7
-    scene = PosteriorScene(graph, P, learn_prior([image] * 5, [truth] * 5, 3))
+    scene = PosteriorScene(graph, P, learn_prior([image] * 5, [truth] * 5, 3), structure=100)
     found = genetic_interpretation(scene, start=[0, 1, 2, 2, 2, 2, 2, 2])
     assert (graph.paint(found.labels) == truth).all()
 

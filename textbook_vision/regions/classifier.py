@@ -15,7 +15,8 @@ from textbook_vision.regions.description import describe_regions
 from textbook_vision.regions.graph import RegionGraph
 from textbook_vision.regions.statistics import label_counts
 
-HIDDEN, SAMPLES, EPOCHS = (128, 64), 200_000, 4
+HIDDEN, SAMPLES = (128, 64), 200_000
+SCHEDULE = (3, 2e-3), (1, 2e-4)  # epochs and rates; ending slowly makes the seed matter less
 BALANCE = 0.25  # a class is sampled in proportion to its area to the power 1 - BALANCE
 JITTER = 0.1  # noise on the samples' properties, in standard deviations
 
@@ -74,12 +75,11 @@ def train_network(x: Array, y: Array, n_classes: int, rng: np.random.Generator) 
     mean, spread = x.mean(axis=0, dtype=float), np.maximum(x.std(axis=0, dtype=float), 1e-3)
     z = ((x - mean) / spread + JITTER * rng.standard_normal(x.shape)).astype(np.float32)
     seed = int(rng.integers(2**31))
-    network = MLPClassifier(
-        HIDDEN, batch_size=256, learning_rate_init=2e-3, max_iter=EPOCHS, random_state=seed
-    )
+    network = MLPClassifier(HIDDEN, batch_size=256, warm_start=True, random_state=seed)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # stopping early is the regulariser
-        network.fit(z, y)
+        for epochs, rate in SCHEDULE:
+            network.set_params(max_iter=epochs, learning_rate_init=rate).fit(z, y)
     weights, biases = (
         [a.astype(float) for a in part] for part in (network.coefs_, network.intercepts_)
     )

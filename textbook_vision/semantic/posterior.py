@@ -19,6 +19,7 @@ from textbook_vision.regions.measures import components, group_sums
 from textbook_vision.semantic.collapse import Hypotheses
 from textbook_vision.semantic.structures import SIDE, StructurePrior, measurements, pixel_size
 
+COMMON = 0.1  # the weight of a label's overall frequency in the evidence
 WHOLE = 0.15  # the share of mutations that relabel a whole merged region
 
 
@@ -40,8 +41,8 @@ class PosteriorScene:
     probabilities: Floats
     prior: StructurePrior
     boundary: float = 0.6
-    region: float = 3.0
-    structure: float = 40.0
+    region: float = 6.0
+    structure: float = 15.0
 
     def __post_init__(self) -> None:
         P = checks.distributions(self.probabilities, "probabilities", "[region, label]")
@@ -64,15 +65,22 @@ class PosteriorScene:
     @cached_property
     def evidence(self) -> Floats:
         """[N, label]: each primary region's area times its log-probability."""
-        return np.asarray(self.areas[:, None] * np.log(np.maximum(self.probabilities, 1e-6)))
+        log_P = np.log(np.maximum(self.probabilities, 1e-6))
+        return np.asarray(
+            self.areas[:, None] * (log_P + COMMON * np.log(self.prior.frequency + 1e-6))
+        )
 
     @cached_property
     def lengths(self) -> Floats:
-        """[E]: each primary boundary's length, discounted where the image has an edge."""
-        b, shape = self.graph.boundaries, self.graph.shape
-        contrast = ratio(b.contrast * b.length.sum(), np.array(b.contrast_sum.sum()), 0)
+        """[E]: each primary boundary's length, discounted where its two regions look different."""
+        length, difference, shape = (
+            self.graph.boundaries.length,
+            self.graph.mean_difference,
+            self.graph.shape,
+        )
+        contrast = ratio(difference * length.sum(), np.array((difference * length).sum()), 0)
         unit = SIDE**2 / np.prod(shape) / pixel_size(shape)
-        return np.asarray(unit * b.length / (1 + 2 * contrast**2))
+        return np.asarray(unit * length / (1 + 2 * contrast**2))
 
     @cached_property
     def costs(self) -> Floats:

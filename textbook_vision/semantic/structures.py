@@ -56,6 +56,7 @@ class StructurePrior:
     expected: Floats  # [term]
     spread: Floats  # [term]
     importance: Floats  # [term]
+    frequency: Floats  # [label] its share of the traced pixels
     thickness: Floats  # [label] area over perimeter, on the scale of SIDE
     rarity: Floats  # [label, label] from 0 for a usual boundary to 1 for one never seen
 
@@ -91,7 +92,9 @@ def learn_prior(
         raise ValueError("images is empty; give at least one")
     share = normalised(touching, fallback=0)
     rarity = np.clip(log(np.maximum(share, share.T) / 0.1) / np.log(1e-3), 0, 1)
-    return StructurePrior(*_terms(np.array(rows), R), ratio(areas, outlines, 1)[:R], rarity)
+    return StructurePrior(
+        *_terms(np.array(rows), R), normalised(areas[:R]), ratio(areas, outlines, 1)[:R], rarity
+    )
 
 
 def _terms(x: Floats, R: int) -> tuple[Integers, Floats, Floats, Floats]:
