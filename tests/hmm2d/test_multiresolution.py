@@ -1,0 +1,123 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from tests.hmm.oracle import seeds
+from tests.hmm2d import oracle
+from textbook_vision import hmm2d
+from textbook_vision.arrays import normalised
+
+SMALL = [((2, 3), (1, 1)), ((3, 2), (1, 1)), ((2, 2), (1, 2)), ((2, 2), (2, 1)), ((2,), (2, 3))]
+
+
+@st.composite
+def cases(draw, layouts=SMALL):
+    rng, (sizes, shape) = draw(seeds), draw(st.sampled_from(layouts))
+    model = oracle.random_pyramid_model(rng, sizes, draw(st.sampled_from([0, 0.3, 0.6])))
+    drawn, share = hmm2d.sample_pyramid(model, shape, rng), draw(st.sampled_from([0, 0.3]))
+    known = [
+        np.where(rng.random(s.shape) < share, layer.classes[s], -1)
+        for layer, s in zip(model.layers, drawn.states, strict=True)
+    ]
+    return model, drawn.features, known
+
+
+@settings(max_examples=50)
+@given(cases())
+def test_the_search_and_the_posteriors_against_every_pyramid(case):
+    model, u, c = case
+    pyramids, p = oracle.all_pyramids(model, u, c)
+    best = hmm2d.multiresolution_viterbi(model, u, classes=c)
+    assert_allclose(oracle.pyramid_joint(model, best.states, u, c), p.max())
+    assert_allclose(np.exp(best.log_probability), p.max())
+    assert hmm2d.pyramid_log_joint(model, best.states, u) == best.log_probability
+    if model.finer:  # these have no loop at the top
+        beliefs = hmm2d.multiresolution_posteriors(model, u, c, 30, tolerance=0)
+        assert_allclose(beliefs.log_likelihood, np.log(p.sum()), atol=1e-9)
+        for r, L in enumerate(beliefs.posteriors):
+            indicators = np.eye(L.shape[2])[[s[r] for s in pyramids]]
+            assert_allclose(L, np.tensordot(p / p.sum(), indicators, 1), atol=1e-9)
+
+
+@settings(max_examples=25)
+@given(cases(SMALL[:3]))
+def test_one_em_step_divides_the_expected_counts(case):
+    model, u, c = case
+    (pyramids, p), fine = oracle.all_pyramids(model, u, c), model.finer[0]
+    H = np.zeros_like(fine.transition)
+    for s, weight in zip(pyramids, p, strict=True):
+        for parent, here in oracle.family_places(s[0]):
+            for _, triple in oracle.triples(s[1][here], fine.n_states):
+                H[parent][triple] += weight
+    learned = hmm2d.em(model, [u], [c], exact=True, max_iterations=1, pseudocount=0).model
+    assert_allclose(learned.finer[0].transition, normalised(H, fine.transition), atol=1e-9)
+
+
+def subtree(model, u, r, i, j, state, combine):
+    """P(features of block (i, j) and beneath | its state), trying each family of children."""
+    own = model.layers[r].emission.probabilities[state, u[r][i, j]]
+    if r == len(model.finer):
+        return own
+    layer = model.finer[r]
+    below = {
+        (k, m, s): subtree(model, u, r + 1, 2 * i + k, 2 * j + m, s, combine)
+        for k, m, s in np.ndindex(2, 2, layer.n_states)
+    }
+    return own * combine(
+        np.prod(
+            [
+                layer.transition[state][t] * below[*at, t[2]]
+                for at, t in oracle.triples(s, layer.n_states)
+            ]
+        )
+        for s in oracle.grids(layer.n_states, (2, 2))
+    )
+
+
+@settings(max_examples=12)
+@given(cases([((2, 3, 2), (1, 1)), ((3, 2, 2, 2), (1, 1))]))
+def test_three_and_four_resolutions(case):
+    model, u, _ = case
+    best, total = (
+        combine(
+            start * subtree(model, u, 0, 0, 0, s, combine)
+            for s, start in enumerate(model.coarse.transition[-1, -1])
+        )
+        for combine in (max, sum)
+    )
+    assert_allclose(hmm2d.multiresolution_viterbi(model, u).log_probability, np.log(best))
+    beliefs = hmm2d.multiresolution_posteriors(model, u, None, 30, tolerance=0)
+    assert_allclose(beliefs.log_likelihood, np.log(total))
+    assert_allclose(beliefs.posteriors[-1].sum(axis=2), 1)
+
+
+def test_samples_follow_the_childrens_transitions():
+    model = oracle.random_pyramid_model(np.random.default_rng(2), (2, 2))
+    parents, children = hmm2d.sample_pyramid(model, (90, 100), rng=0).states
+    H = np.zeros((2, 3, 3, 2))
+    for parent, here in oracle.family_places(parents):
+        for _, triple in oracle.triples(children[here], 2):
+            H[parent][triple] += 1
+    assert_allclose(normalised(H), model.finer[0].transition, atol=0.06)
+
+
+@given(seeds)
+def test_a_parent_is_mixed_when_its_descendants_disagree(rng):
+    fine = rng.choice([0, 1, -1], (4, 8), p=rng.dirichlet([1, 0.2, 0.2]))
+    for coarse, size in zip(hmm2d.class_pyramid(fine, 3, 2), (4, 2, 1), strict=True):
+        for (i, j), c in np.ndenumerate(coarse):
+            seen = set(fine[i * size : (i + 1) * size, j * size : (j + 1) * size].ravel())
+            if seen != {0, 1, -1}:  # with all three, it depends on who is whose sibling
+                assert c == (2 if seen == {0, 1} else min(seen))
+
+
+def test_a_pyramid_of_the_wrong_shape_is_named():
+    model = oracle.random_pyramid_model(np.random.default_rng(0), (2, 2))
+    with pytest.raises(ValueError, match=r"pyramid\[1\] has \(2, 3\) blocks"):
+        hmm2d.multiresolution_viterbi(model, [np.zeros((1, 2), int), np.zeros((2, 3), int)])
+    with pytest.raises(ValueError, match="a list of 2 grids"):
+        hmm2d.multiresolution_viterbi(model, np.zeros((2, 2), int))
+    with pytest.raises(ValueError, match="transitions for 2 parent states"):
+        hmm2d.MHMM(oracle.random_mesh(np.random.default_rng(0), 3), model.finer)

@@ -1,0 +1,89 @@
+from itertools import islice
+
+import numpy as np
+import pytest
+from hypothesis import given
+from numpy.testing import assert_allclose
+
+from tests.hmm.oracle import seeds, table
+from tests.hmm2d import oracle
+from textbook_vision import examples, hmm2d
+from textbook_vision.emissions import Precomputed
+from textbook_vision.hmm2d.propagation import propagate
+
+
+@given(oracle.cases(shapes=[(1, 5), (4, 1), (1, 1)]))
+def test_without_loops_beliefs_counts_and_likelihood_are_exact(case):
+    model, u, c = case
+    beliefs, counts, _ = propagate(model, model.log_b(u, c), tolerance=0)
+    L, H, likelihood = oracle.posteriors(*case)
+    assert_allclose(beliefs.posteriors, L, atol=1e-9)
+    assert_allclose(counts, H.sum(axis=(0, 1)), atol=1e-9)
+    assert_allclose(beliefs.log_likelihood, np.log(likelihood), atol=1e-9)
+
+
+@given(seeds)
+def test_three_way_factors_are_exact_when_a_known_block_cuts_the_loop(rng):
+    model = hmm2d.HMM2D(table(rng, 4, 4, 3, zeros=0), Precomputed(3))
+    u, c = rng.normal(size=(2, 2, 3)), [[1, -1], [-1, -1]]
+    beliefs, counts, _ = propagate(model, model.log_b(u, c), 40, tolerance=0)
+    exact = hmm2d.exact_posteriors(model, u, c)
+    assert_allclose(beliefs.posteriors, exact.L, atol=1e-9)
+    assert_allclose(counts, exact.H.sum(axis=(0, 1)), atol=1e-9)
+    assert_allclose(beliefs.log_likelihood, exact.log_likelihood, atol=1e-9)
+
+
+@given(oracle.cases())
+def test_no_possible_state_is_ruled_out_and_known_classes_are_kept(case):
+    beliefs, c = hmm2d.belief_propagation(*case), case[2]
+    assert_allclose(beliefs.posteriors.sum(axis=2), 1)
+    assert (beliefs.posteriors[hmm2d.exact_posteriors(*case).L > 0] > 0).all()
+    assert (beliefs.classes == c)[c >= 0].all()
+
+
+def test_with_loops_the_beliefs_are_close():
+    model = oracle.random_mesh(np.random.default_rng(0), 2)
+    u = hmm2d.sample(model, (6, 9), rng=0).features
+    beliefs, exact = hmm2d.belief_propagation(model, u), hmm2d.exact_posteriors(model, u)
+    assert beliefs.converged
+    assert_allclose(beliefs.posteriors, exact.L, atol=0.02)
+    assert beliefs.log_likelihood == pytest.approx(exact.log_likelihood, abs=0.2)
+    *_, third = islice(hmm2d.belief_propagation_steps(model, u), 4)
+    assert_allclose(third, hmm2d.belief_propagation(model, u, max_iterations=3).posteriors)
+
+
+def test_overwhelming_evidence_against_a_certainty_does_not_underflow():
+    always_zero = hmm2d.HMM2D(np.tile([1.0, 0.0], (3, 3, 1)), Precomputed(2))
+    u = np.tile([-1e6, 0.0], (5, 4, 1))
+    assert_allclose(hmm2d.belief_propagation(always_zero, u).posteriors[..., 0], 1)
+
+
+def test_beliefs_beat_the_bayes_rule_for_single_blocks_on_the_gaussian_source():
+    model = examples.gaussian_source()
+    drawn = hmm2d.sample(model, (150, 170), rng=5)
+    assert (hmm2d.belief_propagation(model, drawn.features).states != drawn.states).mean() < 0.235
+
+
+@given(oracle.cases(shapes=[(3, 4), (4, 3), (1, 3), (2, 1)]))
+def test_refinement_ends_where_no_row_or_column_can_be_improved(case):
+    model, u, c = case
+    start = hmm2d.n_best_viterbi(model, u, 1, 1, c).states
+    scores = [s.log_probability for s in islice(hmm2d.refinement_steps(model, u, start, c), 4)]
+    assert (np.diff(scores) >= -1e-9).all()
+    best = hmm2d.refine(model, u, start, c)
+    for line in [np.s_[i : i + 1] for i in range(len(u))] + [
+        np.s_[:, j : j + 1] for j in range(u.shape[1])
+    ]:
+        s = best.states.copy()
+        for other in oracle.grids(model.n_states, s[line].shape):
+            s[line] = other
+            p = oracle.joint(model, model.transition, s, u, c)
+            assert p <= np.exp(best.log_probability) * (1 + 1e-9)
+
+
+def test_refinement_mends_an_impossible_map_or_says_that_it_cannot():
+    one_colour = hmm2d.HMM2D(hmm2d.copying_transition(2, 1), Precomputed(2))
+    u, flawed = np.zeros((3, 3, 2)), np.diag([0, 1, 0])
+    assert not hmm2d.refine(one_colour, u, flawed).states.any()
+    with pytest.raises(ValueError, match="no change of single rows"):
+        hmm2d.refine(one_colour, u, flawed, classes=flawed)

@@ -1,0 +1,81 @@
+"""Two-dimensional and multiresolution hidden Markov models, after Jia Li's slides.
+
+Start reading at `model.py` and `trellis.py`. Equations M1 to M23 are derived in notebooks 11 to 17.
+"""
+
+from textbook_vision.hmm2d.exact import (
+    ExactPosteriors,
+    exact_posteriors,
+    exact_viterbi,
+    exact_viterbi_steps,
+)
+from textbook_vision.hmm2d.learning import (
+    Fit,
+    Step,
+    em,
+    em_steps,
+    viterbi_training,
+    viterbi_training_steps,
+)
+from textbook_vision.hmm2d.model import (
+    HMM2D,
+    BestMap,
+    Sample,
+    copying_transition,
+    log_joint,
+    sample,
+)
+from textbook_vision.hmm2d.multiresolution import multiresolution_viterbi
+from textbook_vision.hmm2d.n_best import n_best_sequences, n_best_steps, n_best_viterbi
+from textbook_vision.hmm2d.propagation import Beliefs, belief_propagation, belief_propagation_steps
+from textbook_vision.hmm2d.pyramid import (
+    MHMM,
+    BestPyramid,
+    PyramidSample,
+    Resolution,
+    class_pyramid,
+    pyramid_log_joint,
+    sample_pyramid,
+)
+from textbook_vision.hmm2d.pyramid_posteriors import PyramidBeliefs, multiresolution_posteriors
+from textbook_vision.hmm2d.refinement import refine, refinement_steps
+from textbook_vision.hmm2d.starting import initial_mesh, initial_multiresolution
+
+__all__ = [
+    "HMM2D",
+    "MHMM",
+    "Beliefs",
+    "BestMap",
+    "BestPyramid",
+    "ExactPosteriors",
+    "Fit",
+    "PyramidBeliefs",
+    "PyramidSample",
+    "Resolution",
+    "Sample",
+    "Step",
+    "belief_propagation",
+    "belief_propagation_steps",
+    "class_pyramid",
+    "copying_transition",
+    "em",
+    "em_steps",
+    "exact_posteriors",
+    "exact_viterbi",
+    "exact_viterbi_steps",
+    "initial_mesh",
+    "initial_multiresolution",
+    "log_joint",
+    "multiresolution_posteriors",
+    "multiresolution_viterbi",
+    "n_best_sequences",
+    "n_best_steps",
+    "n_best_viterbi",
+    "pyramid_log_joint",
+    "refine",
+    "refinement_steps",
+    "sample",
+    "sample_pyramid",
+    "viterbi_training",
+    "viterbi_training_steps",
+]

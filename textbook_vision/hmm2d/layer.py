@@ -1,0 +1,124 @@
+"""What one grid of hidden states needs: transitions, emissions, and a class for each state.
+
+Grids of numbers are indexed [state, row, column] inside this package, since NumPy is fastest
+with the long axes last. Results are turned to [row, column, state] on their way out.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from textbook_vision import checks
+from textbook_vision.arrays import Array, Floats, Integers, log
+from textbook_vision.emissions import Emission
+from textbook_vision.tables import Table, Tabulated
+
+UNKNOWN = -1  # in a map of classes: this block may be of any class
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Layer(Tabulated):
+    """The base of `HMM2D` and of each finer `Resolution` of a multiresolution model."""
+
+    transition: Floats
+    emission: Emission
+    classes: Integers
+    layout: ClassVar[str]
+
+    def __init__(
+        self, transition: ArrayLike, emission: Emission, classes: ArrayLike | None = None
+    ) -> None:
+        a = checks.distributions(transition, "transition", self.layout)
+        if not isinstance(emission, Emission):
+            raise TypeError(
+                f"emission is a {type(emission).__name__}; "
+                "use a class of textbook_vision.emissions, such as Gaussian"
+            )
+        M = emission.n_states
+        if a.shape[-3:] != (M + 1, M + 1, M):
+            raise ValueError(
+                f"transition has shape {a.shape}; for the emission's {M} states it must end in "
+                f"{(M + 1, M + 1, M)}, where neighbour {M} is outside the image"
+            )
+        C = indices(np.arange(M) if classes is None else classes, "classes", (M,), 0, M).copy()
+        C.flags.writeable = False
+        checks.set_fields(self, transition=a, emission=emission, classes=C)
+
+    @property
+    def n_states(self) -> int:
+        """The number of states, M."""
+        return len(self.classes)
+
+    @property
+    def n_classes(self) -> int:
+        """The number of classes."""
+        return int(self.classes.max()) + 1
+
+    @cached_property
+    def log_a(self) -> Floats:
+        """The logarithms of the transition probabilities."""
+        return log(self.transition)
+
+    def log_b(self, features: Any, classes: ArrayLike | None = None) -> Floats:
+        """log b_l(u_ij) as [state, h, w], and -inf where state l is not of the known class."""
+        grid = feature_grid(features)
+        log_b = self.emission.log_b(self.encode(grid)).reshape(-1, *grid.shape[:2])
+        if classes is not None:
+            c = indices(classes, "classes", grid.shape[:2], UNKNOWN, self.n_classes)
+            log_b[(self.classes[:, None, None] != c) & (c != UNKNOWN)] = -np.inf
+        return log_b
+
+    def encode(self, grid: Array) -> Array:
+        """A `feature_grid` as the emission model wants it, one block after another."""
+        try:
+            return self.emission.encode(grid.reshape(-1, *grid.shape[2:]))
+        except ValueError as error:
+            reason = str(error).partition(". Wrap")[0]  # the rest is advice for 1-D sequences
+            raise ValueError(
+                f"features of shape {grid.shape} do not suit the emission model. "
+                f"With the blocks in one list, {reason}"
+            ) from None
+
+    def class_posteriors(self, posteriors: Floats) -> Floats:
+        """Add up the probabilities [h, w, state] of each class's states: [h, w, class]."""
+        return np.asarray(posteriors @ np.eye(self.n_classes)[self.classes])
+
+    def tables(self) -> list[Table]:
+        names = [*map(str, range(self.n_states)), "out"]
+        rows = [
+            ", ".join([*map(str, index[:-2]), names[index[-2]], names[index[-1]]])
+            for index in np.ndindex(self.transition.shape[:-1])
+        ]
+        title = self.layout.strip("[]").removesuffix(", state")
+        a = Table(title, self.transition.reshape(len(rows), -1), rows)
+        return [a, *self.emission.tables()]
+
+
+def feature_grid(features: Any, name: str = "features") -> Array:
+    """Checked features [h, w, d], or [h, w] if a block has one number or symbol."""
+    try:
+        grid = np.asarray(features)
+    except ValueError:
+        raise ValueError(f"{name} has rows of unequal length; it must be [h, w, d]") from None
+    if grid.ndim not in (2, 3) or grid.size == 0:
+        raise ValueError(f"{name} has shape {grid.shape}; it must be [h, w, d] or [h, w]")
+    if grid.dtype.kind == "f":
+        bad = ~(grid < np.inf)  # -inf is left to the emission model: it may be log 0
+        checks.refuse(bad, grid, name, "every feature must be a finite number")
+    elif grid.dtype.kind == "O":
+        missing = np.vectorize(lambda value: value is None or value != value)(grid)
+        checks.refuse(missing, grid, name, "every block needs all of its features")
+    return grid
+
+
+def indices(values: Any, name: str, shape: tuple[int, ...], least: int, end: int) -> Integers:
+    """Checked whole numbers of the given shape, from `least` to `end` - 1."""
+    array = checks.floats(values, name)
+    if array.shape != shape:
+        raise ValueError(f"{name} has shape {array.shape}; it must be {shape}")
+    bad = ~((array >= least) & (array < end)) | (array != np.floor(array))
+    checks.refuse(bad, array, name, f"it must be a whole number from {least} to {end - 1}")
+    return array.astype(np.intp)

@@ -1,0 +1,121 @@
+"""The 2-D hidden Markov model: a Markov mesh of states, each of which emits a feature vector.
+
+(M1)  P(s_ij = l | all earlier blocks) = a[m, n, l], where m is above and n is to the left
+(M2)  P(s, u) = product over all blocks of a[m, n, l] b_l(u_ij)
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from textbook_vision import checks
+from textbook_vision.arrays import Array, Floats, Integers, Seed, thresholds
+from textbook_vision.hmm2d.layer import Layer, indices
+from textbook_vision.model_files import Saveable
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class HMM2D(Layer, Saveable):
+    """transition[m, n, l] is a_mnl, [M + 1, M + 1, M]: a neighbour M is outside the image.
+
+    `classes[l]` is the class C(l) of state l. By default each state is a class of its own.
+
+    >>> from textbook_vision.emissions import Gaussian
+    >>> model = HMM2D(copying_transition(3, 0.8), Gaussian([0, 1, 5], [1, 1, 1]), [0, 0, 1])
+    >>> model.n_states, model.n_classes
+    (3, 2)
+    """
+
+    layout = "[above, left, state]"
+
+
+class BestMap(NamedTuple):
+    """States [h, w], log P(states, features) over the whole grid, and the states' classes."""
+
+    states: Integers
+    log_probability: float
+    classes: Integers
+
+
+class Sample(NamedTuple):
+    """States [h, w], the features that they emitted, and the states' classes."""
+
+    states: Integers
+    features: Array
+    classes: Integers
+
+
+def copying_transition(n_states: int, p: float) -> Floats:
+    """A table in which a block takes a neighbour's state with probability p.
+
+    Neighbours that disagree are copied equally often, and the other states share 1 - p. If
+    there are no other states, or no neighbours, all states are equally likely.
+
+    >>> copying_transition(2, 0.75)[0].tolist()
+    [[0.75, 0.25], [0.5, 0.5], [0.75, 0.25]]
+    """
+    M, p = checks.whole_number(n_states, "n_states"), checks.number(p, "p", most=1)
+    same = np.eye(M + 1, M, dtype=bool)
+    copies = same[:, None] | same[None, :]
+    k = copies.sum(axis=2, keepdims=True)
+    a = np.where(copies, p / np.maximum(k, 1), (1 - p) / np.maximum(M - k, 1))
+    return np.where((k == 0) | (k == M), 1 / M, a)
+
+
+def neighbours(s: Integers, outside: int) -> tuple[Integers, Integers]:
+    """The state above and the state to the left of each block of s [..., h, w]."""
+    above, left = np.full_like(s, outside), np.full_like(s, outside)
+    above[..., 1:, :], left[..., 1:] = s[..., :-1, :], s[..., :-1]
+    return above, left
+
+
+def scored(model: HMM2D, log_b: Floats, s: Integers) -> BestMap:
+    """A map of states with its log P(s, u)."""
+    m, n = neighbours(s, outside=model.n_states)
+    terms = model.log_a[m, n, s] + np.take_along_axis(log_b, s[None], axis=0)  # (M2)
+    return BestMap(s, float(terms.sum()), model.classes[s])
+
+
+def log_joint(model: HMM2D, states: ArrayLike, features: Any) -> float:
+    """log P(states, features), for states [h, w] and features [h, w, d].
+
+    >>> from textbook_vision.examples import ink_model
+    >>> print(np.exp(log_joint(ink_model(), [[0, 1]], [["light", "dark"]])).round(4))
+    0.049
+    """
+    log_b = model.log_b(features)
+    s = indices(states, "states", log_b.shape[1:], 0, model.n_states)
+    return scored(model, log_b, s).log_probability
+
+
+def sample(model: HMM2D, shape: tuple[int, int], rng: Seed = None) -> Sample:
+    """Draw a grid of this shape, (h, w).
+
+    >>> from textbook_vision.examples import gaussian_source
+    >>> sample(gaussian_source(), (3, 5), rng=0).features.shape
+    (3, 5, 2)
+    """
+    if np.shape(shape) != (2,):
+        raise ValueError(f"shape is {shape!r}; it must be a pair, (h, w)")
+    h, w = (checks.whole_number(side, "each side of shape") for side in shape)
+    rng = np.random.default_rng(rng)
+    s = np.full((h + 1, w + 1), model.n_states)  # row -1 and column -1 stay outside
+    limits = thresholds(model.transition)
+    for t in range(h + w - 1):  # the blocks of a diagonal depend only on the diagonal before
+        i, j = diagonal(t, h, w)
+        s[i, j] = pick(limits[s[i - 1, j], s[i, j - 1]], rng)  # (M1)
+    s = s[:h, :w].copy()
+    return Sample(s, model.emission.sample(s, rng), model.classes[s])
+
+
+def diagonal(t: int, h: int, w: int) -> tuple[Integers, Integers]:
+    """The rows and columns of the blocks with i + j = t, from bottom left to top right."""
+    j = np.arange(max(0, t - h + 1), min(t + 1, w))
+    return t - j, j
+
+
+def pick(limits: Floats, rng: np.random.Generator) -> Integers:
+    """Draw from each row of `thresholds`."""
+    return np.asarray((limits <= rng.random((*limits.shape[:-1], 1))).sum(axis=-1))

@@ -1,0 +1,85 @@
+"""Improving a map by 1-D Viterbi on its rows and columns in turn.
+
+With the other rows held, the terms of (M2) that mention row i form a chain:
+
+    (M14)  sum over j of  log a[s_i-1,j, s_i,j-1, s_ij] + log b(u_ij | s_ij)
+                          + log a[s_ij, s_i+1,j-1, s_i+1,j]
+
+No term mentions two even rows, or two odd ones, so each half is decoded at once.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from textbook_vision.arrays import Floats, Integers
+from textbook_vision.hmm2d.layer import indices
+from textbook_vision.hmm2d.model import HMM2D, BestMap, neighbours, scored
+from textbook_vision.hmm2d.trellis import backtrack, best_of
+from textbook_vision.iteration import until_converged
+
+FORBIDDEN = -1e12  # in place of log 0, so that one fault in a map is better than two
+
+
+def with_best_rows(log_a: Floats, log_b: Floats, s: Integers, first: int) -> Integers:
+    """The map s with rows first, first + 2, ... replaced by the best that (M14) allows."""
+    M, h, w = log_b.shape
+    above, left = neighbours(s, outside=M)
+    rows = np.arange(first, h, 2)
+    inner = rows[rows < h - 1]
+    alone = log_b[:, rows]
+    alone[:, : len(inner)] += log_a[:M, left[inner + 1], s[inner + 1]]  # the row below's terms
+    moves = np.ascontiguousarray(log_a[:, :M].swapaxes(1, 2))  # [m, l, n]
+    delta = log_a[above[rows, 0], M] + alone[:, :, 0].T
+    came_from = [np.zeros(delta.shape, dtype=np.intp)]
+    for j in range(1, w):
+        winner, best = best_of(moves[above[rows, j]] + delta[:, None, :])  # (M14), (H11)
+        delta = best + alone[:, :, j].T
+        came_from.append(winner)
+    s = s.copy()
+    s[rows] = np.transpose(backtrack(came_from, delta))
+    return s
+
+
+def refinement_steps(
+    model: HMM2D, features: Any, states: ArrayLike, classes: ArrayLike | None = None
+) -> Iterator[BestMap]:
+    """The given map, and then the map after each pass over rows and columns, without end."""
+    log_b = model.log_b(features, classes)
+    s = indices(states, "states", log_b.shape[1:], 0, model.n_states)
+    a, b = np.maximum(model.log_a, FORBIDDEN), np.maximum(log_b, FORBIDDEN)
+    while True:
+        yield scored(model, log_b, s)
+        for _ in ("rows", "columns"):
+            for first in range(min(2, len(s))):
+                s = with_best_rows(a, b, s, first)
+            a, b, s = a.swapaxes(0, 1), b.swapaxes(1, 2), s.T  # columns are rows of the transpose
+
+
+def refine(
+    model: HMM2D,
+    features: Any,
+    states: ArrayLike,
+    classes: ArrayLike | None = None,
+    max_iterations: int = 50,
+) -> BestMap:
+    """Raise the probability of `states` [h, w] until no single row or column can raise it.
+
+    >>> from textbook_vision.examples import ink_model
+    >>> refine(ink_model(), [["dark", "dark"], ["dark", "light"]], [[1, 1], [1, 0]]).states.tolist()
+    [[1, 1], [1, 1]]
+    """
+    steps = refinement_steps(model, features, states, classes)
+    best = until_converged(steps, lambda _: 0.0, max_iterations, 0.5, _blocks_changed).last
+    if best.log_probability == -np.inf:
+        raise ValueError(
+            "states has probability 0, and no change of single rows or columns mends it; "
+            "start from the map that n_best_viterbi gives"
+        )
+    return best
+
+
+def _blocks_changed(old: BestMap, new: BestMap) -> float:
+    return float((old.states != new.states).sum())

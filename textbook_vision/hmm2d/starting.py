@@ -1,0 +1,117 @@
+"""A first model to learn from: k-means splits each class into states, and then we count."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from textbook_vision import checks
+from textbook_vision.arrays import Floats, Integers, Seed, normalised
+from textbook_vision.emissions import Gaussian
+from textbook_vision.emissions.base import vectors
+from textbook_vision.emissions.clustering import clusters
+from textbook_vision.hmm2d.layer import UNKNOWN, indices
+from textbook_vision.hmm2d.learning import map_counts
+from textbook_vision.hmm2d.model import HMM2D
+from textbook_vision.hmm2d.pyramid import MHMM, Resolution
+from textbook_vision.hmm2d.training_set import Example, all_blocks, training_set
+
+States: TypeAlias = int | Sequence[int]
+
+FLOOR = 1e-4  # of the data's variance: pages and skies hold many blocks that are exactly alike
+
+
+def initial_mesh(
+    images: Any,
+    states: States,
+    classes: Any = None,
+    diagonal: bool = False,
+    floor: float = FLOOR,
+    rng: Seed = 0,
+) -> HMM2D:
+    """A Gaussian `HMM2D` for a list of feature grids, from which `em` can start.
+
+    `states` is a number or, if `classes` lists a map for each image, a number for each class.
+
+    >>> features = np.random.default_rng(0).normal(size=(4, 6, 2))
+    >>> initial_mesh([features], [1, 2], [np.eye(4, 6)]).classes.tolist()
+    [0, 1, 1]
+    """
+    return _initial(training_set(images, classes, None), [states], diagonal, floor, rng).coarse
+
+
+def initial_multiresolution(
+    images: Any,
+    states: Sequence[States],
+    classes: Any = None,
+    diagonal: bool = False,
+    floor: float = FLOOR,
+    rng: Seed = 0,
+) -> MHMM:
+    """As `initial_mesh`, for a list of pyramids, with an entry of `states` for each resolution.
+
+    With `classes`, a list of `class_pyramid`s, the coarser entries end in a number for the mixed
+    class. A parent that is not mixed may then have only children of its own class.
+
+    >>> pyramid = [np.arange(6.0).reshape(2, 3), np.arange(24.0).reshape(4, 6)]
+    >>> initial_multiresolution([pyramid], [2, 3]).finer[0].transition.shape
+    (2, 4, 4, 3)
+    """
+    if not isinstance(states, Sequence) or not states:
+        raise ValueError(f"states is {states!r}; it must list an entry for each resolution")
+    return _initial(training_set(images, classes, len(states)), states, diagonal, floor, rng)
+
+
+def _initial(
+    examples: list[Example], states: Sequence[States], diagonal: bool, floor: float, rng: Seed
+) -> MHMM:
+    rng = np.random.default_rng(rng)
+    supervised = any(c is not None for example in examples for c in example.classes)
+    C = [_class_of_each_state(entry, supervised) for entry in states]
+    emissions, maps = [], []
+    for r, owner in enumerate(C):
+        x = vectors(all_blocks(examples, r)[0])
+        c = _known(examples, r, owner.max() + 1) if supervised else np.zeros(len(x), np.intp)
+        s = _clustered(x, c, owner if supervised else 0 * owner, rng)
+        members = (s == np.arange(len(owner))[:, None]).astype(np.float64)
+        emissions.append(Gaussian.blank(x, len(owner), diagonal, floor).fit(x, members, rng))
+        if (s == UNKNOWN).any():
+            s[s == UNKNOWN] = emissions[r].log_b(x[s == UNKNOWN]).argmax(axis=0)
+        shapes = [example.pyramid[r].shape[:2] for example in examples]
+        parts = np.split(s, np.cumsum([h * w for h, w in shapes])[:-1])
+        maps.append([part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)])
+    counts = [map_counts(list(s), list(map(len, C)))[1] for s in zip(*maps, strict=True)]
+    H = [np.sum(each, axis=0) + 1 for each in zip(*counts, strict=True)]
+    finer = []
+    for r in range(1, len(C)):
+        if supervised:
+            parent = C[r - 1][:, None, None, None]
+            H[r] *= (parent == C[r]) | (parent > C[-1].max())
+        finer.append(Resolution(normalised(H[r]), emissions[r], C[r]))
+    return MHMM(HMM2D(normalised(H[0]), emissions[0], C[0]), finer)
+
+
+def _class_of_each_state(states: States, supervised: bool) -> Integers:
+    if supervised != (np.ndim(states) == 1):
+        wanted = "a number for each class" if supervised else "one number, as no class is known"
+        raise ValueError(f"states is {states!r}; give {wanted}")
+    counts = [checks.whole_number(k, "states") for k in np.ravel(states).tolist()]
+    return np.repeat(np.arange(len(counts)), counts) if supervised else np.arange(counts[0])
+
+
+def _known(examples: list[Example], r: int, n_classes: int) -> Integers:
+    maps = []
+    for k, (pyramid, classes) in enumerate(examples):
+        shape = pyramid[r].shape[:2]
+        c = np.full(shape, UNKNOWN) if classes[r] is None else classes[r]
+        maps.append(indices(c, f"classes[{k}]", shape, UNKNOWN, n_classes).ravel())
+    return np.concatenate(maps)
+
+
+def _clustered(x: Floats, c: Integers, owner: Integers, rng: np.random.Generator) -> Integers:
+    """A state for each block of known class c, among the states that its class owns."""
+    s = np.full(len(x), UNKNOWN)
+    for label in np.unique(c[c != UNKNOWN]):
+        own = np.flatnonzero(owner == label)
+        s[c == label] = own[clusters(x[c == label], len(own), rng)]
+    return s
