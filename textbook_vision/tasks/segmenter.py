@@ -1,0 +1,154 @@
+"""Supervised segmentation: learn from label images, then give each 4 by 4 block a class."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from textbook_vision import checks, hmm2d
+from textbook_vision.arrays import Array, Floats, Integers, Seed
+from textbook_vision.features import (
+    BLOCK,
+    block_classes,
+    colour_features,
+    context_features,
+    dct_features,
+    document_features,
+    to_pixels,
+    wavelet_pyramid,
+)
+from textbook_vision.features.blocks import padded
+from textbook_vision.features.context import REACH
+from textbook_vision.features.wavelets import checked_resolutions
+from textbook_vision.images import ImageLike, Picture, read_image
+from textbook_vision.model_files import Saveable
+from textbook_vision.tasks import segmenter_training as training
+from textbook_vision.tasks.block_classifier import BlockClassifier
+from textbook_vision.tasks.tiles import in_tiles
+from textbook_vision.tasks.training_data import training_data
+
+METHODS = ("network", "hmm", "mhmm", "hmm-bp", "mhmm-bp")
+FEATURES = ("context", "dct", "document")
+MOST_CLASSES = 32
+NETWORK_ROUNDS, GAUSSIAN_ROUNDS = 10, 20  # of belief propagation; more change few blocks
+
+
+@dataclass(eq=False)
+class Segmenter(Saveable):
+    """Classify the blocks of grey or colour images with a Markov mesh.
+
+    `method` "network" scores blocks with a `BlockClassifier`. "hmm" and "mhmm" are the slides'
+    Gaussian models, with Viterbi training and N-best search; "hmm-bp" and "mhmm-bp" use EM and
+    belief propagation instead. `states` gives the Gaussian states of each class. Colour is used
+    if a training image has it, unless `grey`. docs/segmentation.md has the rest.
+
+    >>> image = np.kron([[0.2, 0.8]], np.ones((8, 8)))
+    >>> Segmenter().fit([image], [np.where(image > 0.5, 9, 5)]).predict(image)[0, 6:10].tolist()
+    [5, 5, 9, 9]
+    """
+
+    method: str = "network"
+    features: str | None = None
+    states: int | Sequence[int] | None = None
+    resolutions: int = 3
+    grey: bool = False
+    # What `fit` learns:
+    labels: Integers | None = field(default=None, repr=False, kw_only=True)
+    colour: bool = field(default=False, repr=False, kw_only=True)
+    model: Any = field(default=None, repr=False, kw_only=True)
+    classifier: BlockClassifier | None = field(default=None, repr=False, kw_only=True)
+
+    def __post_init__(self) -> None:
+        checks.one_of(self.method, "method", METHODS)
+        if self.features is None:
+            self.features = "context" if self.method == "network" else "dct"
+        checks.one_of(self.features, "features", FEATURES)
+        self.resolutions = checked_resolutions(self.resolutions)
+        if self.states is not None:
+            if self.method == "network":
+                raise ValueError("states is for the Gaussian methods; choose one, such as 'hmm'")
+            counts = [checks.whole_number(k, "states") for k in np.ravel(self.states).tolist()]
+            self.states = tuple(counts) if np.ndim(self.states) else counts[0]
+
+    def fit(
+        self,
+        images: Iterable[ImageLike],
+        label_images: Iterable[ImageLike],
+        unlabelled: int | None = None,
+        rng: Seed = 0,
+    ) -> Self:
+        """Learn from files or arrays, of any sizes. Pixels labelled `unlabelled` have no class."""
+        data, rng = training_data(images, label_images, unlabelled), np.random.default_rng(rng)
+        K = len(data.classes)
+        if K > MOST_CLASSES:
+            raise ValueError(
+                f"label_images hold {K} different values and the limit is {MOST_CLASSES} classes; "
+                "save label images without loss (PNG, not JPEG) and resize them without smoothing"
+            )
+        colour = not self.grey and any(image.ndim == 3 for image in data.images)
+        pyramids = map(replace(self, colour=colour).pyramid, data.images)
+        multiple = BLOCK * 2 ** (self._depth - 1)
+        classes = [block_classes(padded(indices, multiple)) for indices in data.indices]
+        if self.method == "network":
+            self.classifier = training.classifier((u for (u,) in pyramids), classes, K, rng)
+            self.model = training.mesh_of_classes(classes, K)
+        else:
+            states, soft = training.states_of_classes(self.states, K), self.method.endswith("-bp")
+            self.model = training.gaussian_model(pyramids, classes, states, self._depth, soft, rng)
+        self.labels, self.colour = data.classes, colour
+        return self
+
+    def predict(self, image: ImageLike) -> Integers:
+        """A label image [h, w], with the values that the training labels had."""
+        labels, picture = self._labels(), read_image(image)
+        if self.method in ("hmm", "mhmm"):
+            classes = hmm2d.multiresolution_viterbi(self.model, self.pyramid(picture)).classes
+        else:
+            classes = self._posteriors(picture).argmax(axis=2)
+        return to_pixels(labels[classes], picture.shape)
+
+    def predict_proba(self, image: ImageLike) -> Picture:
+        """Each pixel's probability of each of `labels`, [h, w, class], by belief propagation."""
+        _, picture = self._labels(), read_image(image)
+        return to_pixels(self._posteriors(picture).astype(np.float32), picture.shape)
+
+    def pyramid(self, image: ImageLike) -> list[Array]:
+        """The features [h, w, d] of each resolution, coarsest first. Most methods have one."""
+        picture = read_image(image, grey=not self.colour)
+        bands = wavelet_pyramid(picture, self._depth) if self._depth > 1 else [picture]
+        if self.features == "context":
+            return [context_features(band, self.colour) for band in bands]
+        extract = dct_features if self.features == "dct" else document_features
+        if self.colour:
+            return [np.dstack([extract(band), colour_features(band)]) for band in bands]
+        return [extract(band) for band in bands]
+
+    def block_scores(self, image: ImageLike) -> Floats:
+        """The network's log P(class | features) for each block, [h, w, class], before the mesh."""
+        if (classifier := self.classifier) is None:
+            raise ValueError("block_scores needs a fitted Segmenter whose method is 'network'")
+
+        def scores(tile: Picture) -> Floats:
+            return classifier.log_posteriors(self.pyramid(tile)[0])  # (M21)
+
+        return in_tiles(scores, read_image(image), REACH // BLOCK, BLOCK)
+
+    def _beliefs(self, log_b: Floats) -> Floats:
+        return hmm2d.belief_propagation(self.model, log_b, None, NETWORK_ROUNDS, 0).posteriors
+
+    def _posteriors(self, picture: Picture) -> Floats:
+        if self.method == "network":
+            return in_tiles(self._beliefs, self.block_scores(picture), reach=NETWORK_ROUNDS + 1)
+        pyramid = self.pyramid(picture)
+        beliefs = hmm2d.multiresolution_posteriors(self.model, pyramid, None, GAUSSIAN_ROUNDS)
+        return np.asarray(self.model.layers[-1].class_posteriors(beliefs.posteriors[-1]))
+
+    @property
+    def _depth(self) -> int:
+        return self.resolutions if self.method.startswith("mhmm") else 1
+
+    def _labels(self) -> Integers:
+        if self.labels is None:
+            raise ValueError("this Segmenter has learned nothing; call fit, or Segmenter.load")
+        return self.labels

@@ -1,0 +1,69 @@
+"""Segmentation with no labels: each state of a mesh fitted to one image is a segment.
+
+(M23)  a mixture model is the mesh whose a[m, n, l] = w_l, whatever m and n are
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from textbook_vision import checks, hmm2d
+from textbook_vision.arrays import Floats, Integers, Seed
+from textbook_vision.emissions import GaussianMixture
+from textbook_vision.features import block_means, colour_features, haar_details, to_pixels
+from textbook_vision.features.blocks import BLOCK, padded
+from textbook_vision.images import ImageLike, read_image
+
+MOST_SEGMENTS, FLOOR = 32, 1e-2
+
+
+class Segmentation(NamedTuple):
+    """Each pixel's segment [h, w], numbered from the darkest, and the model of the blocks."""
+
+    labels: Integers
+    model: hmm2d.HMM2D
+
+
+def colour_and_texture(image: ImageLike) -> Floats:
+    """For each block, L, u, v and the log RMS of its three Haar bands: [h, w, 6].
+
+    >>> colour_and_texture(np.zeros((5, 4))).shape
+    (2, 1, 6)
+    """
+    picture = padded(read_image(image), BLOCK)
+    details = np.moveaxis(haar_details(read_image(picture, grey=True)), 0, -1)
+    rms = np.sqrt(block_means(details**2, BLOCK // 2))
+    return np.dstack([colour_features(picture), np.log(rms + 0.01)])
+
+
+def segment_unsupervised(
+    image: ImageLike, segments: int = 4, method: str = "mesh", iterations: int = 15, rng: Seed = 0
+) -> Segmentation:
+    """Divide an image by colour and texture, with a "mesh" or with a plain "mixture".
+
+    The mesh starts as the mixture, and `iterations` of EM teach it what neighbours share.
+
+    >>> image = np.kron([[0.8, 0.2]], np.ones((8, 8)))
+    >>> segment_unsupervised(image, 2).labels[0, 6:10].tolist()
+    [1, 1, 0, 0]
+    """
+    checks.one_of(method, "method", ("mesh", "mixture"))
+    checks.number(checks.whole_number(segments, "segments"), "segments", 1, MOST_SEGMENTS)
+    picture = read_image(image)
+    u = colour_and_texture(picture)
+    model = mixture_as_mesh(u, segments, np.random.default_rng(rng))
+    if method == "mesh":
+        model = hmm2d.em(model, [u], max_iterations=iterations).model
+    lightness = model.emission.means[:, 0]  # type: ignore[attr-defined]
+    model = replace(model, classes=lightness.argsort(kind="stable").argsort())
+    found = hmm2d.belief_propagation(model, u, max_iterations=30).classes
+    return Segmentation(to_pixels(found, picture.shape), model)
+
+
+def mixture_as_mesh(u: Floats, M: int, rng: np.random.Generator) -> hmm2d.HMM2D:
+    """Fit M Gaussians to the features u [h, w, d], taking the blocks as independent."""
+    x = u.reshape(-1, u.shape[2])
+    mixture = GaussianMixture.blank(x, 1, M, floor=FLOOR).fit(x, np.ones((1, len(x))), rng)
+    a = np.broadcast_to(mixture.weights[0], (M + 1, M + 1, M))  # (M23)
+    return hmm2d.HMM2D(a, mixture.components)
