@@ -1,6 +1,6 @@
 """Two-dimensional and multiresolution hidden Markov models, after Jia Li's slides.
 
-Start reading at `model.py` and `trellis.py`. Equations M1 to M23 are derived in notebooks 11 to 17.
+Start reading at `model.py` and `trellis.py`. Equations M1 to M26 are derived in notebooks 11 to 18.
 """
 
 from textbook_vision.hmm2d.exact import (

@@ -11,8 +11,9 @@ import numpy as np
 from textbook_vision import checks, hmm2d
 from textbook_vision.arrays import Floats, Integers, Seed
 from textbook_vision.emissions import GaussianMixture
-from textbook_vision.features import block_means, colour_features, haar_details, to_pixels
+from textbook_vision.features import colour_features, to_pixels
 from textbook_vision.features.blocks import BLOCK, padded
+from textbook_vision.features.scenes import detail_strengths
 from textbook_vision.images import ImageLike, read_image
 
 MOST_SEGMENTS, FLOOR = 32, 1e-2
@@ -32,8 +33,7 @@ def colour_and_texture(image: ImageLike) -> Floats:
     (2, 1, 6)
     """
     picture = padded(read_image(image), BLOCK)
-    details = np.moveaxis(haar_details(read_image(picture, grey=True)), 0, -1)
-    rms = np.sqrt(block_means(details**2, BLOCK // 2))
+    rms = detail_strengths(read_image(picture, grey=True), BLOCK)
     return np.dstack([colour_features(picture), np.log(rms + 0.01)])
 
 
@@ -61,9 +61,11 @@ def segment_unsupervised(
     return Segmentation(to_pixels(found, picture.shape), model)
 
 
-def mixture_as_mesh(u: Floats, M: int, rng: np.random.Generator) -> hmm2d.HMM2D:
+def mixture_as_mesh(
+    u: Floats, M: int, rng: np.random.Generator, floor: float = FLOOR
+) -> hmm2d.HMM2D:
     """Fit M Gaussians to the features u [h, w, d], taking the blocks as independent."""
     x = u.reshape(-1, u.shape[2])
-    mixture = GaussianMixture.blank(x, 1, M, floor=FLOOR).fit(x, np.ones((1, len(x))), rng)
+    mixture = GaussianMixture.blank(x, 1, M, floor=floor).fit(x, np.ones((1, len(x))), rng)
     a = np.broadcast_to(mixture.weights[0], (M + 1, M + 1, M))  # (M23)
     return hmm2d.HMM2D(a, mixture.components)

@@ -1,0 +1,186 @@
+"""Automatic annotation (ALIP): a dictionary of concepts, each a multiresolution HMM.
+
+(M24)  the best concept for a picture u is the one with the largest log P(u | its model)
+"""
+
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from joblib import Parallel, delayed
+from tqdm import tqdm
+
+from textbook_vision import checks
+from textbook_vision.hmm2d.many_models import ModelStack
+from textbook_vision.images import ImageLike
+from textbook_vision.model_files import Saveable
+from textbook_vision.tasks.concepts import RECIPES, Concept, Outcome, fingerprint, learn_concept
+from textbook_vision.tasks.image_folders import list_categories
+from textbook_vision.tasks.words import word_chances
+
+Folder: TypeAlias = str | os.PathLike[str]
+Words: TypeAlias = Mapping[Any, Iterable[str]] | None
+
+CHANCE = 0.05
+
+
+@dataclass(eq=False)
+class Annotator(Saveable):
+    """Recognise categories of pictures, and describe a picture in their words.
+
+    `method` is "scenes", "slides" for the slides' plain features and training, or "independent"
+    for "scenes" without spatial dependence. `problems` names what learning had to skip.
+
+    >>> dark, light = np.random.default_rng(0).random((2, 9, 9)) / 2 + [[[0]], [[0.5]]]
+    >>> annotator = Annotator().fit([dark, light], ["night", "day"], words={"day": ["sun"]})
+    >>> annotator.predict(light), annotator.annotate(light)
+    ('day', ['sun'])
+    """
+
+    method: str = "scenes"
+    seed: int = 0
+    concepts: tuple[Concept, ...] = field(default=(), repr=False, kw_only=True)
+    problems: tuple[str, ...] = field(default=(), repr=False, kw_only=True)
+
+    def __post_init__(self) -> None:
+        checks.one_of(self.method, "method", RECIPES)
+        self.seed = checks.whole_number(self.seed, "seed", least=0)
+
+    def fit(
+        self,
+        images: Iterable[ImageLike],
+        categories: Iterable[Any],
+        words: Words = None,
+        **run: Any,
+    ) -> Self:
+        """Learn a new dictionary from files or arrays, and the category of each.
+
+        `words` maps a category to its description, which is otherwise its name. `run` may give
+        `n_jobs` for joblib, `progress=False`, and a folder `checkpoints` from which to resume.
+        """
+        return self._learn(_grouped(images, categories), words, [], keep=False, **run)
+
+    def add(
+        self,
+        images: Iterable[ImageLike],
+        categories: Iterable[Any],
+        words: Words = None,
+        **run: Any,
+    ) -> Self:
+        """As `fit`, but keep the concepts that are already known. One named again is replaced."""
+        return self._learn(_grouped(images, categories), words, [], keep=True, **run)
+
+    def fit_folder(self, folder: Folder, words: Words = None, **run: Any) -> Self:
+        """`fit` on a folder with one subfolder of images for each category."""
+        groups, problems = list_categories(folder)
+        return self._learn(groups, words, problems, keep=False, **run)
+
+    def rank(self, image: ImageLike) -> dict[Any, float]:
+        """Every category with log P(features | its model), the best first."""
+        if not self.concepts:
+            raise ValueError("this Annotator has learned nothing; call fit, or Annotator.load")
+        scores = self._stack.log_likelihoods(RECIPES[self.method].pyramid(image))  # (M24)
+        return {self.concepts[k].name: float(scores[k]) for k in np.argsort(-scores, kind="stable")}
+
+    def predict(self, image: ImageLike) -> Any:
+        """The best category."""
+        return next(iter(self.rank(image)))
+
+    def annotate(
+        self, image: ImageLike, top: int | None = None, chance: float = CHANCE
+    ) -> list[str]:
+        """Words of the `top` concepts, the most significant first.
+
+        A word is kept if (M26) is at most `chance`, or if the very best concept has it. By
+        default `top` is a twentieth of the dictionary, from 1 to 5.
+        """
+        top = min(max(len(self.concepts) // 20, 1), 5) if top is None else top
+        top, chance = checks.whole_number(top, "top"), checks.number(chance, "chance", most=1)
+        described = {concept.name: concept.words for concept in self.concepts}
+        ranked = [described[name] for name in self.rank(image)]
+        return [w for w, p in word_chances(ranked, top).items() if p <= chance or w in ranked[0]]
+
+    @cached_property
+    def _stack(self) -> ModelStack:
+        return ModelStack([concept.model for concept in self.concepts])
+
+    def _learn(
+        self,
+        groups: Mapping[Any, Sequence[ImageLike]],
+        words: Words,
+        problems: list[str],
+        keep: bool,
+        n_jobs: int | None = None,
+        checkpoints: Folder | None = None,
+        progress: bool = True,
+    ) -> Self:
+        if words and not any(name in words for name in groups):
+            raise ValueError(
+                f"words describes none of the categories, such as {min(groups, key=str)!r}"
+            )
+        described = {name: _description(name, words or {}) for name in groups}
+        known = {concept.name: concept for concept in self.concepts if keep}
+        outcomes, learned = self._outcomes(groups, n_jobs, checkpoints), {}
+        for concept, skipped in tqdm(outcomes, "Concepts", len(groups), disable=not progress):
+            problems += skipped
+            if concept:
+                learned[concept.name] = replace(concept, words=described[concept.name])
+        problems.sort()
+        if not learned:
+            raise ValueError("no concept could be learned: " + "; ".join(problems[:10]))
+        known |= {name: learned[name] for name in groups if name in learned}
+        self.concepts, self.problems = tuple(known.values()), tuple(problems)
+        self.__dict__.pop("_stack", None)
+        for problem in problems:
+            warnings.warn(problem, stacklevel=3)
+        return self
+
+    def _outcomes(
+        self, groups: Mapping[Any, Sequence[ImageLike]], n_jobs: int | None, folder: Folder | None
+    ) -> Iterator[Outcome]:
+        """Concepts that a checkpoint holds, and then the others as the workers finish them."""
+        jobs = {name: (name, images, self.method, self.seed) for name, images in groups.items()}
+        files = {}
+        if folder is not None:
+            Path(folder).mkdir(parents=True, exist_ok=True)
+            files = {name: Path(folder, fingerprint(*job)) for name, job in jobs.items()}
+        for name, file in files.items():
+            if file.exists():
+                del jobs[name]
+                saved = Annotator.load(file)
+                yield Outcome(saved.concepts[0], list(saved.problems))
+        workers = Parallel(n_jobs, return_as="generator_unordered", batch_size=1)
+        for outcome in workers(delayed(learn_concept)(*job) for job in jobs.values()):
+            if files and outcome.concept:
+                one = replace(self, concepts=(outcome.concept,), problems=tuple(outcome.problems))
+                one.save(files[outcome.concept.name])
+            yield outcome
+
+
+def _grouped(images: Iterable[ImageLike], categories: Iterable[Any]) -> dict[Any, list[ImageLike]]:
+    if isinstance(images, str | os.PathLike) or isinstance(categories, str):
+        raise ValueError("images and categories must be lists; for a folder, call fit_folder")
+    pictures, groups = list(images), dict[Any, list[ImageLike]]()
+    names = [name.item() if isinstance(name, np.generic) else name for name in categories]
+    if len(pictures) != len(names) or not names:
+        raise ValueError(
+            f"there are {len(pictures)} images and {len(names)} categories; "
+            "give at least one image, and one category for each"
+        )
+    for picture, name in zip(pictures, names, strict=True):
+        if not isinstance(name, str | int):
+            raise ValueError(f"a category is {name!r}; it must be text or a whole number")
+        groups.setdefault(name, []).append(picture)
+    return groups
+
+
+def _description(name: Any, words: Mapping[Any, Iterable[str]]) -> tuple[str, ...]:
+    given = words.get(name, [name])
+    if isinstance(given, str):
+        raise ValueError(f"words[{name!r}] is {given!r}; give a list of words")
+    return tuple(dict.fromkeys(map(str, given)))
