@@ -8,12 +8,14 @@ import pytest
 
 from textbook_vision import load, model_files, save
 from textbook_vision.emissions import Bernoulli, Gaussian, GaussianMixture, Poisson, Precomputed
-from textbook_vision.examples import seaweed_model
+from textbook_vision.examples import ink_model, ink_pyramid_model, seaweed_model
 from textbook_vision.hmm import HMM, estimate_chain
+from textbook_vision.hmm2d import HMM2D, copying_transition
 from textbook_vision.regions import RegionClassifier
 from textbook_vision.semantic import LearnedKnowledge, ProbabilityTables, StructurePrior
-from textbook_vision.tasks import Interpreter
+from textbook_vision.tasks import Annotator, BlockClassifier, Concept, Interpreter, Segmenter
 
+CLASSIFIER = BlockClassifier((np.eye(2, 8),), (np.array([[2.0], [0.0]]),))
 MODELS = {
     "HMM": seaweed_model(),
     "Categorical": seaweed_model().emission,
@@ -36,6 +38,18 @@ MODELS = {
         np.ones(2) / 2,
         np.ones(2),
         np.eye(2),
+    ),
+    "HMM2D": ink_model(),
+    "MHMM": ink_pyramid_model(),
+    "Resolution": ink_pyramid_model().finer[0],
+    "Concept": Concept("ink", ink_pyramid_model(), ("dark", "page")),
+    "Annotator": Annotator(concepts=(Concept(3, ink_pyramid_model()),), problems=("a note",)),
+    "BlockClassifier": CLASSIFIER,
+    "Segmenter": Segmenter(
+        features="dct",
+        labels=np.array([3, 7]),
+        model=HMM2D(copying_transition(2, 0.75), Precomputed(2)),
+        classifier=CLASSIFIER,
     ),
 }
 PARTS = "RegionClassifier", "StructurePrior", "ProbabilityTables", "LearnedKnowledge"

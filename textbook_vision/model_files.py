@@ -34,6 +34,13 @@ KINDS = {
     "ProbabilityTables": "semantic",
     "StructurePrior": "semantic",
     "Interpreter": "tasks",
+    "HMM2D": "hmm2d",
+    "MHMM": "hmm2d",
+    "Resolution": "hmm2d",
+    "Annotator": "tasks",
+    "Concept": "tasks",
+    "BlockClassifier": "tasks",
+    "Segmenter": "tasks",
 }
 
 

@@ -3,21 +3,30 @@
 from textbook_vision.examples.ball import ball_image, ball_on_lawn
 from textbook_vision.examples.brain import template_slice
 from textbook_vision.examples.farmland import indian_pines
+from textbook_vision.examples.meshes import gaussian_source, ink_model, ink_pyramid_model
+from textbook_vision.examples.mosaics import composed_pages, texture_mosaics
 from textbook_vision.examples.ocr import drawn_words, ocr_words
 from textbook_vision.examples.office import office_image, office_problem
+from textbook_vision.examples.pictures import concept_pictures
 from textbook_vision.examples.weather import seattle_weather, seaweed_model, weather_chain, wetness
 
 __all__ = [
     "ball_image",
     "ball_on_lawn",
+    "composed_pages",
+    "concept_pictures",
     "drawn_words",
+    "gaussian_source",
     "indian_pines",
+    "ink_model",
+    "ink_pyramid_model",
     "ocr_words",
     "office_image",
     "office_problem",
     "seattle_weather",
     "seaweed_model",
     "template_slice",
+    "texture_mosaics",
     "weather_chain",
     "wetness",
 ]

@@ -1,6 +1,7 @@
 """One drawing function for each structure. Each draws on `ax`, or on a new figure."""
 
 from textbook_vision.plotting.hmm import draw_chain, draw_states, draw_trellis, draw_words
+from textbook_vision.plotting.meshes import draw_diagonals, draw_grid, draw_maps, draw_mesh
 from textbook_vision.plotting.regions import (
     draw_boundaries,
     draw_dual,
@@ -16,12 +17,16 @@ __all__ = [
     "COLOURS",
     "draw_boundaries",
     "draw_chain",
+    "draw_diagonals",
     "draw_dual",
     "draw_graph",
+    "draw_grid",
     "draw_history",
     "draw_hypotheses",
     "draw_image",
     "draw_labels",
+    "draw_maps",
+    "draw_mesh",
     "draw_states",
     "draw_tree",
     "draw_trellis",

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 
-from textbook_vision.course.reproduce import hmm, labeling, semantic
+from textbook_vision.course.reproduce import hmm, hmm2d, labeling, semantic
 from textbook_vision.course.reproduce.results import FAILED, Chapter
 from textbook_vision.plotting.style import STYLE
 
-CHAPTERS: list[Chapter] = [labeling.CHAPTER, semantic.CHAPTER, hmm.CHAPTER]
+CHAPTERS: list[Chapter] = [labeling.CHAPTER, semantic.CHAPTER, hmm.CHAPTER, hmm2d.CHAPTER]
 
 
 def reproduce(figures: Path) -> int:
