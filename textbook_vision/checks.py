@@ -1,12 +1,14 @@
 """Input checks. Each error names the argument and says how to mend it."""
 
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from textbook_vision.arrays import Array, Booleans, Floats
+
+Model = TypeVar("Model")
 
 SUM_TOLERANCE = 1e-6
 
@@ -98,3 +100,13 @@ def set_fields(frozen: object, **fields: object) -> None:
     """Store checked values in a frozen dataclass, from its `__post_init__`."""
     for name, value in fields.items():
         object.__setattr__(frozen, name, value)
+
+
+def model_of(model: object, kind: type[Model]) -> Model:
+    """`model`, if it is of this class."""
+    if not isinstance(model, kind):
+        advice = (
+            "pass its .model" if hasattr(model, "model") else "check the function and the order"
+        )
+        raise TypeError(f"model is a {type(model).__name__}, not a {kind.__name__}; {advice}")
+    return model

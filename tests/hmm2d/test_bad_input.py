@@ -3,7 +3,7 @@ import pytest
 
 from textbook_vision import hmm2d
 from textbook_vision.emissions import Categorical, Gaussian
-from textbook_vision.examples import gaussian_source
+from textbook_vision.examples import gaussian_source, ink_model, ink_pyramid_model
 
 MODEL, U = gaussian_source(), np.random.default_rng(0).normal(size=(3, 4, 2))
 HOLED = np.where(np.arange(24).reshape(3, 4, 2) == 13, np.nan, U)
@@ -66,3 +66,10 @@ def test_the_impossible_is_an_error(decode):
 def test_bad_models_and_options_are_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_the_wrong_kind_of_model_is_named():
+    with pytest.raises(TypeError, match="MHMM, not a HMM2D"):
+        hmm2d.n_best_viterbi(ink_pyramid_model(), [["dark"]])
+    with pytest.raises(TypeError, match="HMM2D, not a MHMM"):
+        hmm2d.multiresolution_viterbi(ink_model(), [[["dark"]]])

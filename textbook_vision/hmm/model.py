@@ -80,7 +80,4 @@ class HMM(Tabulated, Saveable):
 
 def encoded(model: HMM, observations: Any) -> Batch:
     """Check a model, and one sequence of observations or Sequences against it."""
-    if not isinstance(model, HMM):
-        advice = "pass its .model" if hasattr(model, "model") else "the model comes first"
-        raise TypeError(f"model is a {type(model).__name__}, not an HMM; {advice}")
-    return batch_of(observations, model.emission.encode)
+    return batch_of(observations, checks.model_of(model, HMM).emission.encode)

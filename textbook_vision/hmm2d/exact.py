@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from textbook_vision import checks
 from textbook_vision.arrays import Floats, log_sum
 from textbook_vision.hmm2d.limits import (
     IMPOSSIBLE,
@@ -54,7 +55,7 @@ def exact_viterbi_steps(
     model: HMM2D, features: Any, classes: ArrayLike | None = None
 ) -> Iterator[Column]:
     """The columns of the full trellis, one for each diagonal."""
-    return _columns(model, model.log_b(features, classes))
+    return _columns(model, checks.model_of(model, HMM2D).log_b(features, classes))
 
 
 def _columns(model: HMM2D, log_b: Floats) -> Iterator[Column]:
@@ -74,7 +75,7 @@ def exact_viterbi(model: HMM2D, features: Any, classes: ArrayLike | None = None)
     >>> exact_viterbi(ink_model(), [["dark", "dark"], ["dark", "light"]]).states.tolist()
     [[1, 1], [1, 1]]
     """
-    return exact_search(model, model.log_b(features, classes))
+    return exact_search(model, checks.model_of(model, HMM2D).log_b(features, classes))
 
 
 def exact_search(model: HMM2D, log_b: Floats) -> BestMap:
@@ -94,7 +95,7 @@ def exact_posteriors(
     >>> exact_posteriors(ink_model(), [["dark"]]).L.round(3).tolist()
     [[[0.3, 0.7]]]
     """
-    return forward_backward(model, model.log_b(features, classes))
+    return forward_backward(model, checks.model_of(model, HMM2D).log_b(features, classes))
 
 
 def forward_backward(model: HMM2D, log_b: Floats) -> ExactPosteriors:

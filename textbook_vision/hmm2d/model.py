@@ -85,7 +85,7 @@ def log_joint(model: HMM2D, states: ArrayLike, features: Any) -> float:
     >>> print(np.exp(log_joint(ink_model(), [[0, 1]], [["light", "dark"]])).round(4))
     0.049
     """
-    log_b = model.log_b(features)
+    log_b = checks.model_of(model, HMM2D).log_b(features)
     s = indices(states, "states", log_b.shape[1:], 0, model.n_states)
     return scored(model, log_b, s).log_probability
 

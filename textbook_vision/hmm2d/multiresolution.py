@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from textbook_vision import checks
 from textbook_vision.arrays import Floats, Integers, chunks
 from textbook_vision.hmm2d.n_best import n_best_search
 from textbook_vision.hmm2d.pyramid import MHMM, BestPyramid, families, joined, scored_pyramid
@@ -91,7 +92,7 @@ def multiresolution_viterbi(
     >>> [s.tolist() for s in multiresolution_viterbi(ink_pyramid_model(), pyramid).states]
     [[[1]], [[1, 1], [1, 1]]]
     """
-    log_b = model.log_b(pyramid, classes)
+    log_b = checks.model_of(model, MHMM).log_b(pyramid, classes)
     scores = list(log_b)
     for r in reversed(range(len(model.finer))):  # upwards: children vouch for their parents
         scores[r] = with_best_children(model.finer[r].log_a, log_b[r], scores[r + 1])

@@ -61,7 +61,7 @@ def n_best_steps(
     model: HMM2D, features: Any, n: int = 32, classes: ArrayLike | None = None
 ) -> Iterator[Column]:
     """The columns of the pruned trellis of a whole grid, one for each diagonal."""
-    log_b = model.log_b(features, classes)
+    log_b = checks.model_of(model, HMM2D).log_b(features, classes)
     require_some_state(log_b)
     n = affordable_n(checks.whole_number(n, "n"), len(log_b), min(log_b.shape[1:]))
     return n_best_columns(model.log_a, np.moveaxis(log_b, 0, -1)[None], n)
@@ -85,7 +85,9 @@ def n_best_viterbi(
     >>> [n_best_viterbi(ink_model(), picture, n).states.tolist() for n in (1, 2)]
     [[[1, 1], [1, 0]], [[1, 1], [1, 1]]]
     """
-    return n_best_search(model, model.log_b(features, classes), n, sub_image)
+    return n_best_search(
+        model, checks.model_of(model, HMM2D).log_b(features, classes), n, sub_image
+    )
 
 
 def n_best_search(model: HMM2D, log_b: Floats, n: int, sub_image: int | None) -> BestMap:

@@ -140,7 +140,7 @@ def belief_propagation_steps(
     model: HMM2D, features: Any, classes: ArrayLike | None = None, damping: float = DAMPING
 ) -> Iterator[Floats]:
     """The beliefs [h, w, state] before any message and after each round, without end."""
-    b, _ = scaled(model.log_b(features, classes))
+    b, _ = scaled(checks.model_of(model, HMM2D).log_b(features, classes))
     damping = checks.number(damping, "damping", most=0.99)
     return (np.moveaxis(step.L, 0, -1) for step in rounds(model.transition, b, damping))
 
@@ -162,7 +162,7 @@ def belief_propagation(
     >>> belief_propagation(ink_model(), [["dark", "light"]]).posteriors[..., 1].round(2).tolist()
     [[0.61, 0.34]]
     """
-    log_b = model.log_b(features, classes)
+    log_b = checks.model_of(model, HMM2D).log_b(features, classes)
     return propagate(model, log_b, max_iterations, tolerance, damping).beliefs
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from textbook_vision import checks
 from textbook_vision.arrays import Floats, Integers, chunks, log, ratio
 from textbook_vision.hmm2d.multiresolution import by_child, corner_tables
 from textbook_vision.hmm2d.propagation import MAX_ITERATIONS, TOLERANCE, outer, propagate, scaled
@@ -103,7 +104,7 @@ def multiresolution_posteriors(
     >>> multiresolution_posteriors(ink_pyramid_model(), pyramid).classes.tolist()
     [[1, 1], [0, 1]]
     """
-    scores = upward(model, model.log_b(pyramid, classes))
+    scores = upward(model, checks.model_of(model, MHMM).log_b(pyramid, classes))
     top = propagate(model.coarse, scores[0], max_iterations, tolerance).beliefs
     L = [np.moveaxis(grid, 0, -1) for grid in downward(model, scores, top.posteriors)[0]]
     best = model.layers[-1].class_posteriors(L[-1]).argmax(axis=2)

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from textbook_vision import checks
 from textbook_vision.arrays import Floats, Integers
 from textbook_vision.hmm2d.layer import indices
 from textbook_vision.hmm2d.model import HMM2D, BestMap, neighbours, scored
@@ -47,7 +48,7 @@ def refinement_steps(
     model: HMM2D, features: Any, states: ArrayLike, classes: ArrayLike | None = None
 ) -> Iterator[BestMap]:
     """The given map, and then the map after each pass over rows and columns, without end."""
-    log_b = model.log_b(features, classes)
+    log_b = checks.model_of(model, HMM2D).log_b(features, classes)
     s = indices(states, "states", log_b.shape[1:], 0, model.n_states)
     a, b = np.maximum(model.log_a, FORBIDDEN), np.maximum(log_b, FORBIDDEN)
     while True:

@@ -119,6 +119,8 @@ class Annotator(Saveable):
         checkpoints: Folder | None = None,
         progress: bool = True,
     ) -> Self:
+        if not isinstance(words, Mapping | None):
+            raise ValueError("words must be a dict from each category to its list of words")
         if words and not any(name in words for name in groups):
             raise ValueError(
                 f"words describes none of the categories, such as {min(groups, key=str)!r}"
