@@ -1,0 +1,90 @@
+"""One object is found by many overlapping windows. Merge them into one detection."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from textbook_vision import checks
+from textbook_vision.arrays import Booleans, Floats, Integers, chunks
+
+NEAR = 0.2  # as a share of a box's size
+
+
+class Merged(NamedTuple):
+    """The mean box of each group, the sum of its scores and its number of windows."""
+
+    boxes: Integers
+    scores: Floats
+    neighbors: Integers
+
+
+def merge_boxes(boxes: ArrayLike, scores: ArrayLike, min_neighbors: int = 3) -> Merged:
+    """Merge boxes[n] = x, y, width, height, keeping the groups of more than `min_neighbors`.
+
+    With min_neighbors=0 nothing is merged. The rules are those of OpenCV.
+
+    >>> boxes = [[10, 10, 20, 20], [12, 10, 20, 20], [90, 10, 20, 20]]
+    >>> merge_boxes(boxes, [1, 2, 5], min_neighbors=1).boxes.tolist()
+    [[11, 10, 20, 20]]
+    """
+    box, score = (
+        checked_boxes(boxes, "boxes").round().astype(np.intp),
+        checks.floats(scores, "scores"),
+    )
+    if score.shape != (len(box),):
+        raise ValueError(f"scores has shape {score.shape}; give one for each of {len(box)} boxes")
+    if checks.whole_number(min_neighbors, "min_neighbors", least=0) == 0 or len(box) == 0:
+        return Merged(box, score, np.ones(len(box), dtype=np.intp))
+    group = _groups(box)
+    count, total = np.bincount(group), np.bincount(group, score).astype(np.float64)
+    sums = np.column_stack([np.bincount(group, column) for column in box.T])
+    means = np.rint(sums.astype(np.float32) * (1 / count[:, None].astype(np.float32)))
+    kept = np.flatnonzero(count > min_neighbors)
+    kept = kept[~_swallowed(means[kept], count[kept])]
+    return Merged(means[kept].astype(np.intp), total[kept], count[kept])
+
+
+def checked_boxes(boxes: ArrayLike, name: str) -> Floats:
+    """[n, 4] finite numbers, where n may be 0."""
+    box = checks.floats(boxes, name)
+    if box.size and (box.ndim != 2 or box.shape[1] != 4):
+        raise ValueError(f"{name} has shape {box.shape}; it must be [n, 4]: x, y, width, height")
+    checks.refuse(~np.isfinite(box), box, name, "every entry must be a finite number")
+    box = box.reshape(-1, 4)
+    checks.refuse((box < 0) & [False, False, True, True], box, name, "a size cannot be negative")
+    return box
+
+
+def _edges(boxes: Floats | Integers) -> Floats:
+    return np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]).astype(np.float64)
+
+
+def _groups(boxes: Integers) -> Integers:
+    """Two boxes are linked if all four edges are near. A group is all that links join (B17)."""
+    edges, group = _edges(boxes), np.arange(len(boxes))
+    tree = KDTree(edges)
+    for part in chunks(len(boxes), 16):  # a weak cascade has too many pairs to hold at once
+        near = tree.query_ball_point(edges[part], NEAR * boxes[part, 2:].mean(axis=1), p=np.inf)
+        i, j = np.arange(len(boxes))[part].repeat(list(map(len, near))), np.concatenate(near)
+        reach = NEAR * np.minimum(boxes[i, 2:], boxes[j, 2:]).mean(axis=1)
+        linked = np.abs(edges[i] - edges[j]).max(axis=1) <= reach
+        pairs = (group[i[linked]], group[j[linked]])
+        links = sparse.coo_array((np.ones(linked.sum()), pairs), shape=(len(boxes),) * 2)
+        group = connected_components(links, directed=False)[1][group]
+    return np.unique(group, return_inverse=True)[1]
+
+
+def _swallowed(boxes: Floats, count: Integers) -> Booleans:
+    """Whether each box lies inside another, give or take a margin, and is too weak to stay."""
+    edges, margin = _edges(boxes), np.rint(NEAR * boxes[:, 2:].astype(np.float64))
+    low, high = edges[:, :2] - margin, edges[:, 2:] + margin
+    lost = np.zeros(len(boxes), dtype=bool)
+    for part in chunks(len(boxes), max(len(boxes), 1), least=16):
+        inside = ((edges[part, None, :2] >= low) & (edges[part, None, 2:] <= high)).all(axis=2)
+        n, other = count[part, None], np.arange(len(boxes))[part, None] != np.arange(len(boxes))
+        lost[part] = (inside & other & ((count > np.maximum(3, n)) | (n < 3))).any(axis=1)
+    return lost

@@ -1,0 +1,172 @@
+"""Reading OpenCV's XML, in its present layout and in that of OpenCV 1."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+import numpy as np
+
+from textbook_vision.boosting.cascade import Cascade
+from textbook_vision.boosting.haar import HaarFeatures
+from textbook_vision.boosting.opencv.scan import OpenCVScan
+from textbook_vision.boosting.opencv.trees import ROOT, TreeStage
+from textbook_vision.boosting.stage import Stage
+
+MOST_BYTES = 50_000_000
+CUT_SHORT = {
+    expat.errors.XML_ERROR_NO_ELEMENTS,
+    expat.errors.XML_ERROR_PARTIAL_CHAR,
+    expat.errors.XML_ERROR_UNCLOSED_TOKEN,
+}
+
+
+class Node(NamedTuple):
+    """A test in a tree. Each side has a vote, and the number of its next node or else 0."""
+
+    feature: Element
+    cut: float
+    votes: list[float]
+    children: list[int]
+
+
+def read_xml(path: str | os.PathLike[str]) -> Cascade:
+    """The Haar cascade in one of OpenCV's files, with OpenCV's scan policy."""
+    root = _parsed(path)
+    top = next((child for child in root if child.find("stages") is not None), None)
+    if root.tag != "opencv_storage" or top is None:
+        raise ValueError(f"{path} is XML but not a cascade: it has no <stages> in <opencv_storage>")
+    if (kind := top.findtext("featureType", "HAAR").strip().strip('"')) != "HAAR":
+        raise ValueError(f"{path} is a cascade of {kind:.20} features; only Haar can be read")
+    try:
+        return _new_layout(top) if top.find("size") is None else _old_layout(top)
+    except ValueError as error:
+        raise ValueError(f"{path} is a damaged cascade: {error}") from None
+
+
+def _parsed(path: str | os.PathLike[str]) -> Element:
+    with Path(path).open("rb") as file:
+        data = file.read(MOST_BYTES + 1)
+    if len(data) > MOST_BYTES:
+        raise ValueError(f"{path} is too large for a cascade; the limit is {MOST_BYTES:,} bytes")
+
+    def refuse_doctype(name: str, *_: object) -> None:  # entities can be declared nowhere else
+        if name.lower() == "html":
+            raise ValueError("it is a web page, not a cascade; download the raw file")
+        raise ValueError("it has a DOCTYPE, which could declare entities; cascades have none")
+
+    builder, parser = TreeBuilder(), expat.ParserCreate()
+    parser.StartDoctypeDeclHandler, parser.buffer_text = refuse_doctype, True
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler = builder.data
+    try:
+        parser.Parse(data, True)
+    except expat.ExpatError as error:
+        if expat.ErrorString(error.code) in CUT_SHORT:
+            problem = (
+                f"is truncated: it ends at line {error.lineno}" if data.strip() else "is empty"
+            )
+            raise ValueError(f"{path} {problem}; fetch it again") from None
+        raise ValueError(f"{path} is not a cascade, for it is not valid XML: {error}") from None
+    except (LookupError, ValueError) as error:
+        raise ValueError(f"cannot read {path}: {error}") from None
+    return builder.close()
+
+
+def _new_layout(top: Element) -> Cascade:
+    window = (_whole(_numbers(top, "height", 1)[0]), _whole(_numbers(top, "width", 1)[0]))
+    features = list(_child(top, "features"))
+
+    def tree(weak: Element) -> list[Node]:
+        numbers, leaves, nodes = _numbers(weak, "internalNodes"), _numbers(weak, "leafValues"), []
+        if len(numbers) != 4 * (len(leaves) - 1):
+            raise ValueError(f"a tree has {len(numbers) / 4:g} nodes and {len(leaves)} leaves")
+        for k in range(0, len(numbers), 4):
+            *sides, feature = map(_whole, numbers[k : k + 3])
+            if not 0 <= feature < len(features) or -min(sides) >= len(leaves):
+                raise ValueError(f"the node {[*sides, feature]} names a missing leaf or feature")
+            votes = [leaves[-side] if side <= 0 else 0 for side in sides]
+            nodes.append(Node(features[feature], numbers[k + 3], votes, [max(s, 0) for s in sides]))
+        return nodes
+
+    stages = [
+        _stage(
+            window,
+            list(map(tree, _child(s, "weakClassifiers"))),
+            _numbers(s, "stageThreshold", 1)[0],
+        )
+        for s in _child(top, "stages")
+    ]
+    if top.find("stageNum") is not None and _numbers(top, "stageNum", 1) != [len(stages)]:
+        raise ValueError(f"it has {len(stages)} stages, which is not what <stageNum> says")
+    return Cascade(window, tuple(stages), OpenCVScan())
+
+
+def _old_layout(top: Element) -> Cascade:
+    width, height = map(_whole, _numbers(top, "size", 2))
+
+    def node(entry: Element) -> Node:
+        votes, children = [0.0, 0.0], [0, 0]
+        for k, side in enumerate(["left", "right"]):
+            if entry.find(f"{side}_node") is None:
+                (votes[k],) = _numbers(entry, f"{side}_val", 1)
+            else:
+                children[k] = _whole(_numbers(entry, f"{side}_node", 1)[0])
+        return Node(_child(entry, "feature"), _numbers(entry, "threshold", 1)[0], votes, children)
+
+    stages = []
+    for stage in _child(top, "stages"):
+        trees = [list(map(node, tree)) for tree in _child(stage, "trees")]
+        stages.append(_stage((height, width), trees, _numbers(stage, "stage_threshold", 1)[0]))
+    return Cascade((height, width), tuple(stages), OpenCVScan())
+
+
+def _stage(window: tuple[int, int], trees: list[list[Node]], threshold: float) -> Stage:
+    nodes: list[Node] = []
+    branch: list[int] = []
+    for tree in trees:
+        links = enumerate((c for node in tree for c in node.children), start=2 * len(nodes))
+        parents = sorted((child, side) for side, child in links if child)
+        if not tree or [child for child, _ in parents] != list(range(1, len(tree))):
+            raise ValueError("the nodes of a weak classifier do not form a tree")
+        branch += [ROOT, *(side for _, side in parents)]
+        nodes += tree
+    if not nodes:
+        raise ValueError("a stage has no weak classifiers")
+    tilted = [
+        n.feature.find("tilted") is not None and any(_numbers(n.feature, "tilted", 1))
+        for n in nodes
+    ]
+    features = HaarFeatures(window, [_rectangles(node.feature) for node in nodes], tilted)
+    cuts, votes = np.array([node.cut for node in nodes]), np.array([node.votes for node in nodes])
+    if len(nodes) == len(trees):
+        return Stage(features, cuts, votes, threshold)
+    return TreeStage(features, cuts, votes, threshold, branch=np.array(branch))
+
+
+def _rectangles(feature: Element) -> list[list[float]]:
+    rectangles = [_numbers(rectangle, ".", 5) for rectangle in _child(feature, "rects")]
+    if not 1 <= len(rectangles) <= 3:
+        raise ValueError(f"a feature has {len(rectangles)} rectangles; it may have 1 to 3")
+    return rectangles + [[0.0] * 5] * (3 - len(rectangles))
+
+
+def _child(parent: Element, tag: str) -> Element:
+    if (child := parent.find(tag)) is None:
+        raise ValueError(f"a <{tag}> is missing")
+    return child
+
+
+def _numbers(parent: Element, tag: str, count: int | None = None) -> list[float]:
+    element = _child(parent, tag)
+    words = (element.text or "").split()
+    if count is not None and len(words) != count:
+        raise ValueError(f"a <{element.tag}> holds {len(words)} numbers instead of {count}")
+    return list(map(float, words))
+
+
+def _whole(number: float) -> int:
+    if not number.is_integer():
+        raise ValueError(f"{number} stands where a whole number belongs")
+    return int(number)

@@ -1,0 +1,63 @@
+"""The windows that OpenCV 4's detectMultiScale visits, quirks included."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from textbook_vision.arrays import Array, Integers
+from textbook_vision.boosting.attention import Survivors, run_cascade
+from textbook_vision.boosting.pyramid import Level, Sheet, resized, shrunk_shape
+from textbook_vision.boosting.scan import Policy
+from textbook_vision.boosting.stage import Stage
+from textbook_vision.boosting.windows import Bytes
+
+LEAST_DEVIATION = 10  # grey levels
+STRIPE = 32  # OpenCV cuts each level into one stripe of rows for so many columns of the first
+
+
+@dataclass(frozen=True)
+class OpenCVScan(Policy):
+    """OpenCV's policy. Any cascade can use it: dataclasses.replace(cascade, scan=OpenCVScan())."""
+
+    def scales(self, shape: Sequence[int], window: Sequence[int], least: int, most: float) -> Array:
+        """Powers of the scale factor; if none is within the limits, the lower limit itself."""
+        scales = self.ladder(1, shape, window)
+        widths = np.rint(scales * window[1])
+        scales = scales[(least <= widths) & (widths <= most)]
+        return scales if len(scales) else self.ladder(least / window[1], shape, window)[:1]
+
+    def levels(self, image: Bytes, scales: Array) -> Iterator[Level]:
+        """Each level is resized straight from the original."""
+        return (Level(scale, resized(image, shrunk_shape(image.shape, scale))) for scale in scales)
+
+    def search(self, stages: Sequence[Stage], sheet: Sheet, image: Bytes) -> Survivors:
+        """The places in a sheet that OpenCV visits and that pass every stage."""
+        grids = [self._grid(sheet, k) for k in range(len(sheet.levels))]
+        windows = sheet.windows(np.concatenate([grid.ravel() for grid in grids]))
+        lively = np.flatnonzero(windows.gain * np.float64(windows.area) < 1 / LEAST_DEVIATION)
+        first = run_cascade(stages[:1], windows[lively])
+        passed = lively[first.indices]
+
+        # A window that fails the first stage makes OpenCV jump over the next in its row. So a
+        # window is visited if the run of failures just before it is of even length.
+        jumps = np.zeros(len(windows), dtype=bool)
+        jumps[lively], jumps[passed] = True, False
+        row_lengths = np.concatenate([np.full(*grid.shape) for grid in grids])
+        jumps[row_lengths.cumsum() - 1] = False
+        calm = np.flatnonzero(np.append(True, ~jumps))  # where each run of failures can begin
+        visited = np.ones(len(windows) + 1, dtype=bool)
+        visited[np.append(calm[1:], len(visited)) - 1] = np.diff(calm, append=len(visited)) % 2
+        kept = np.flatnonzero(visited[passed])
+
+        windows = windows[passed[kept]]
+        rest = run_cascade(stages[1:], windows, first.totals[kept])
+        return Survivors(
+            windows.at[rest.indices], rest.totals, np.append(first.entered, rest.entered)
+        )
+
+    def _grid(self, sheet: Sheet, k: int) -> Integers:
+        step = 1 if sheet.levels[k].scale >= 2 else 2
+        stripes = -(-(sheet.first_width + 1 - sheet.window[1]) // STRIPE)
+        rows_each = max(-(-(sheet.rows[k] // step) // stripes), 1)
+        return sheet.grid(k, step)[: stripes * rows_each]  # rounding can lose the last row

@@ -1,0 +1,52 @@
+"""A stage whose weak classifiers are small decision trees."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from textbook_vision import checks
+from textbook_vision.arrays import Floats, Integers
+from textbook_vision.boosting.stage import Stage
+from textbook_vision.boosting.windows import Windows
+
+ROOT = -1
+
+
+@dataclass(frozen=True, eq=False)
+class TreeStage(Stage):
+    """Each node is a stump that votes only for the windows that reach it.
+
+    branch[t] is ROOT, or 2 p if node t takes the windows below node p's cut, or 2 p + 1 if it
+    takes the others. A tree's nodes are consecutive, and parents come first.
+    """
+
+    branch: Integers = field(kw_only=True)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        branch, t = np.array(self.branch, dtype=np.intp), np.arange(len(self.cuts))
+        if branch.shape != t.shape:
+            raise ValueError(f"branch has shape {branch.shape}; it must be {t.shape}")
+        root = np.maximum.accumulate(np.where(branch == ROOT, t, 0))
+        astray = (branch != ROOT) & ((branch // 2 < root) | (branch // 2 >= t))
+        checks.refuse(astray, branch, "branch", "a parent must be an earlier node of the same tree")
+        branch.flags.writeable = False
+        checks.set_fields(self, branch=branch)
+
+    def _total(self, windows: Windows) -> Floats:
+        below = windows.values(self.features) < self.cuts[:, None]
+        taken = np.stack([below, ~below], axis=1)  # [node, side, window]
+        sides = taken.reshape(2 * len(below), len(windows))
+        for nodes in self._generations:
+            taken[nodes] &= sides[self.branch[nodes], None]
+        leaves = np.flatnonzero(self.votes)
+        return np.asarray(self.votes.ravel()[leaves] @ sides[leaves].astype(np.float64))
+
+    @cached_property
+    def _generations(self) -> list[Integers]:
+        """The roots' children, then their children, and so on."""
+        depth = np.zeros(len(self.branch), dtype=np.intp)
+        for t in np.flatnonzero(self.branch != ROOT):
+            depth[t] = depth[self.branch[t] // 2] + 1
+        return [np.flatnonzero(depth == d) for d in range(1, depth.max() + 1)]

@@ -1,0 +1,79 @@
+"""ROC curves: how many objects are found, against how many false alarms are raised."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from textbook_vision import checks
+from textbook_vision.arrays import Booleans, Floats, Integers
+from textbook_vision.boosting.detection import Detections
+from textbook_vision.boosting.merging import Merged, checked_boxes
+
+
+class Roc(NamedTuple):
+    """What is accepted with a score of at least each threshold, from infinity downwards."""
+
+    thresholds: Floats
+    detection_rate: Floats
+    false_positives: Integers
+
+    def rate_at(self, false_positives: int) -> float:
+        """The best detection rate with at most so many false positives."""
+        allowed = self.false_positives <= checks.number(false_positives, "false_positives")
+        return float(self.detection_rate[allowed].max())
+
+
+def roc_curve(scores: ArrayLike, correct: ArrayLike, objects: int | None = None) -> Roc:
+    """The curve of scored candidates. `objects` counts those that got no score as well.
+
+    >>> roc_curve([9, 7, 7, 2], [1, 1, 0, 0]).detection_rate.tolist()
+    [0.0, 0.5, 1.0, 1.0]
+    """
+    score, right = checks.floats(scores, "scores"), np.asarray(correct, dtype=bool)
+    if score.ndim != 1 or score.shape != right.shape:
+        raise ValueError(
+            f"scores has shape {score.shape} and correct has {right.shape}; both are [n]"
+        )
+    checks.refuse(~np.isfinite(score), score, "scores", "every score must be finite")
+    total = right.sum() if objects is None else objects
+    checks.whole_number(total, "the number of objects", max(1, right.sum()))
+    levels, level = np.unique(-np.append(score, np.inf), return_inverse=True)
+    hits, misses = (np.bincount(level[:-1][m], minlength=len(levels)) for m in (right, ~right))
+    return Roc(-levels, hits.cumsum() / total, misses.cumsum())
+
+
+def match_boxes(boxes: ArrayLike, truth: ArrayLike) -> Booleans:
+    """Whether each box, best first, finds a true box that no better one has found.
+
+    Its centre must be within half an object of the true centre and its width 0.5 to 2.5
+    objects, where an object is the true box's longer side.
+
+    >>> match_boxes([[0, 0, 20, 20], [1, 0, 20, 20]], [[2, 2, 16, 18]]).tolist()
+    [True, False]
+    """
+    found, true = checked_boxes(boxes, "boxes"), checked_boxes(truth, "truth")
+    centres, sizes = true[:, :2] + true[:, 2:] / 2, true[:, 2:].max(axis=1)
+    hits, free = np.zeros(len(found), dtype=bool), np.ones(len(true), dtype=bool)
+    for k, (x, y, width, height) in enumerate(found):
+        distance = np.hypot(*(centres - [x + width / 2, y + height / 2]).T)
+        fits = free & (distance <= sizes / 2) & (width >= sizes / 2) & (width <= 2.5 * sizes)
+        if fits.any():
+            hits[k], free[np.where(fits, distance, np.inf).argmin()] = True, False
+    return hits
+
+
+def detection_roc(found: Sequence[Detections | Merged], truth: Sequence[ArrayLike]) -> Roc:
+    """The curve of a detector, from its detections in some images and their true boxes."""
+    if len(found) != len(truth) or len(found) == 0:
+        raise ValueError(
+            f"found has {len(found)} images and truth has {len(truth)}; give both for each"
+        )
+    scores, hits = [], []
+    for detections, true in zip(found, truth, strict=True):
+        order = np.argsort(-detections.scores, kind="stable")
+        scores.append(detections.scores[order])
+        hits.append(match_boxes(detections.boxes[order], true))
+    objects = sum(len(checked_boxes(true, "truth")) for true in truth)
+    return roc_curve(np.hstack(scores), np.hstack(hits), objects)

@@ -1,0 +1,118 @@
+"""A whole training run: its checks, its progress bar and its checkpoint."""
+
+import hashlib
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from textbook_vision import checks
+from textbook_vision.arrays import Seed
+from textbook_vision.boosting.cascade import Cascade
+from textbook_vision.boosting.haar import haar_features, window_shape
+from textbook_vision.boosting.plan import Plan
+from textbook_vision.boosting.pyramid import resized
+from textbook_vision.boosting.training import StageStep, Training, cascade_steps
+from textbook_vision.boosting.windows import Bytes, grey_bytes, several, stacked
+
+
+def train_cascade(
+    positives: Any,
+    backgrounds: Any,
+    stages: int = 15,
+    plan: Plan | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    progress: bool = False,
+    rng: Seed = None,
+) -> Training:
+    """Train on `positives`, crops of the object of one size, and `backgrounds`, which lack it.
+
+    Both are lists of images or of files. The state is saved to `checkpoint` after each stage. If
+    that file exists the run goes on from it, and ends as if it had never been interrupted.
+
+    >>> noise = np.random.default_rng(0).integers(200, size=(41, 40, 40), dtype=np.uint8)
+    >>> bright_tops = noise[1:, :6, :6] // 4 + np.uint8([[200]] * 3 + [[0]] * 3)
+    >>> run = train_cascade(bright_tops, noise[:1], stages=1, plan=Plan(n_negatives=100), rng=0)
+    >>> run.cascade, run.reason
+    (<Cascade of 1 stages and 1 features>, 'reached stages=1')
+    """
+    checks.whole_number(stages, "stages")
+    plan = plan or Plan()
+    examples, window = _checked_positives(positives, plan)
+    features = haar_features(window)
+    scenes = _checked_backgrounds(backgrounds, window)
+    state = _start(window, _fingerprint(plan, [examples, *scenes]), checkpoint, rng)
+    done = len(state.cascade.stages)
+    with tqdm(total=max(stages, done), initial=done, unit="stage", disable=not progress) as bar:
+
+        def show(step: StageStep) -> None:
+            size, rate = len(step.stage.features), step.false_positive_rate
+            bar.set_postfix_str(f"{size} stumps pass {rate:.1%} of the negatives", refresh=False)
+            bar.update(0)
+
+        bar.miniters = 0
+        steps = cascade_steps(state, features, examples, scenes, plan, show)
+        while len(state.cascade.stages) < stages:
+            state = next(steps)
+            if state.reason:
+                return state
+            if checkpoint is not None:
+                state.save(checkpoint)
+            bar.update()
+    finished = replace(state, cascade=state.cascade.first(stages), rates=state.rates[:stages])
+    return replace(finished, reason=f"reached stages={stages}")
+
+
+def _checked_positives(positives: Any, plan: Plan) -> tuple[Bytes, tuple[int, int]]:
+    examples = stacked(positives, "positives")
+    window = window_shape(examples.shape[1:] if plan.window is None else plan.window)
+    if len(examples) < 2:
+        raise ValueError("positives needs at least two examples: one is held back for validation")
+    if plan.augmentation is None and (plan.n_positives or 0) > len(examples):
+        raise ValueError(
+            f"n_positives is {plan.n_positives} and there are only {len(examples)} positives; "
+            "lower it, or pass augmentation=Augmentation() to make more"
+        )
+    # Large examples are shrunk as the detector will shrink them, by halves.
+    crop = plan.augmentation.crop if plan.augmentation else 1
+    while (np.array(examples.shape[1:]) * crop >= 2 * np.array(window)).all():
+        half = (examples.shape[1] // 2, examples.shape[2] // 2)
+        examples = np.stack([resized(example, half) for example in examples])
+    if plan.augmentation is None:
+        examples = np.stack([resized(example, window) for example in examples])
+    return examples, window
+
+
+def _checked_backgrounds(backgrounds: Any, window: tuple[int, int]) -> list[Bytes]:
+    scenes = [grey_bytes(image) for image in several(backgrounds, "backgrounds")]
+    if not any(scene.shape[0] >= window[0] and scene.shape[1] >= window[1] for scene in scenes):
+        raise ValueError(f"every background is smaller than the window, {window}; add larger ones")
+    return scenes
+
+
+def _fingerprint(plan: Plan, images: list[Bytes]) -> str:
+    digest = hashlib.sha256(repr(plan).encode())
+    for image in images:
+        digest.update(repr(image.shape).encode() + image.tobytes())
+    return digest.hexdigest()
+
+
+def _start(
+    window: tuple[int, int], fingerprint: str, checkpoint: str | os.PathLike[str] | None, rng: Seed
+) -> Training:
+    if checkpoint is not None and Path(checkpoint).exists():
+        state = Training.load(checkpoint)
+        if state.fingerprint != fingerprint:
+            raise ValueError(
+                f"{checkpoint} is the checkpoint of a run with other images or another plan; "
+                "use those, or name a new file"
+            )
+        return state
+    seed, none = int(np.random.default_rng(rng).integers(2**63)), np.empty((0, *window), np.uint8)
+    state = Training(Cascade(window, ()), np.empty((0, 2)), none, seed, fingerprint)
+    if checkpoint is not None:
+        state.save(checkpoint)  # so that a bad path fails now
+    return state

@@ -1,0 +1,78 @@
+"""Train the face cascade that comes with the package.
+
+python -m textbook_vision.boosting.train_faces DATA faces.npz
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from textbook_vision.boosting.augmentation import Augmentation
+from textbook_vision.boosting.plan import Plan
+from textbook_vision.boosting.runs import train_cascade
+from textbook_vision.boosting.scan import Scan
+from textbook_vision.boosting.windows import Bytes
+
+STAGES = 20
+PLAN = Plan(
+    detection_rate=(0.985, 0.99, 0.992, 0.994, 0.995, 0.995, 0.996, 0.996, 0.997),
+    false_positive_rate=0.5,
+    max_stumps=250,
+    chained=True,
+    n_positives=30_000,
+    n_negatives=20_000,
+    validation=0.12,
+    augmentation=Augmentation(crop=26 / 34, rotation=10, zoom=0.07, lighting=0.5, noise=0.2),
+    views=40,
+    window=(24, 24),
+    features_per_round=4000,
+    trial_size=1500,
+)
+SCAN = Scan()
+
+
+class Material(NamedTuple):
+    """Heads, [n, 36, 36], and the files of scenes without faces."""
+
+    heads: Bytes
+    scenes: list[Path]
+
+
+def material(data: Path) -> tuple[Material, Material]:
+    """What to train on, and what is kept out of training to choose the detector's defaults."""
+    with np.load(data / "caltech_faces" / "faces.npz") as file:
+        heads = without_repeats(file["faces"])
+    scenes = sorted((data / "nonface_scenes" / "images").glob("*.jpg"))
+    kept_out = Material(heads[::12], scenes[::8])
+    rest = [scene for scene in scenes if scene not in kept_out.scenes]
+    return Material(np.delete(heads, np.s_[::12], axis=0), rest), kept_out
+
+
+def without_repeats(images: Bytes) -> Bytes:
+    """Drop each image that correlates above 0.97 with an earlier one."""
+    x = images.reshape(len(images), -1).astype(np.float64)
+    return np.asarray(images[~np.tril(np.corrcoef(x) > 0.97, -1).any(axis=1)])
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description="Train the package's face cascade.")
+    parser.add_argument("data", type=Path, help="the folder of caltech_faces and nonface_scenes")
+    parser.add_argument("output", type=Path, help="where to save the cascade")
+    parser.add_argument("--stages", type=int, default=STAGES)
+    options = parser.parse_args(arguments)
+    try:
+        heads, scenes = material(options.data)[0]
+        faces = heads[:, 2:, 1:-1]  # a face lies one pixel below the centre of its head
+        checkpoint = f"{options.output}.checkpoint"
+        run = train_cascade(faces, scenes, options.stages, PLAN, checkpoint, progress=True, rng=0)
+        replace(run.cascade, scan=SCAN).save(options.output)
+    except (OSError, ValueError) as error:
+        parser.exit(1, f"{error}\n")
+    print(run.tables()[0], run.reason, sep="\n")
+
+
+if __name__ == "__main__":
+    main()
