@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from textbook_vision import checks
-from textbook_vision.arrays import Array, Integers
+from textbook_vision.arrays import Array, Booleans, Integers
 from textbook_vision.boosting.attention import Survivors, run_cascade
+from textbook_vision.boosting.grids import first_stage
 from textbook_vision.boosting.pyramid import Level, Sheet, resized, shrunk_shape
 from textbook_vision.boosting.stage import Stage
 from textbook_vision.boosting.windows import Bytes, Windows
@@ -66,7 +67,7 @@ class Scan(Policy):
     def __post_init__(self) -> None:
         super().__post_init__()
         checks.whole_number(self.step, "step")
-        checks.whole_number(self.refine_after, "refine_after", least=0)
+        checks.whole_number(self.refine_after, "refine_after")
         checks.number(self.min_contrast, "min_contrast", most=1)
 
     def scales(self, shape: Sequence[int], window: Sequence[int], least: int, most: float) -> Array:
@@ -87,15 +88,26 @@ class Scan(Policy):
         """A coarse pass through the first stages, then a fine one through them all."""
         flat = self.min_contrast * int(np.ptp(image))
 
-        def windows_at(at: Integers) -> Windows:
-            windows = sheet.windows(at)
-            return windows[np.flatnonzero(windows.gain * max(windows.area * flat, 1) < 1)]
+        def lively(windows: Windows) -> Booleans:
+            return np.asarray(windows.gain * max(windows.area * flat, 1) < 1)
 
-        grids = [sheet.grid(k, self.step).ravel() for k in range(len(sheet.levels))]
-        windows, spent = windows_at(np.concatenate(grids)), np.zeros(len(stages), dtype=np.intp)
-        if self.step > 1 and len(stages) > 0:
-            coarse = run_cascade(stages[: self.refine_after], windows)
-            spent[: self.refine_after] = coarse.entered
-            windows = windows_at(sheet.around(windows.at[coarse.indices], self.step // 2))
-        fine = run_cascade(stages, windows)
-        return Survivors(windows.at[fine.indices], fine.totals, spent + fine.entered)
+        def run(at: Integers) -> Survivors:
+            windows = sheet.windows(at)
+            windows = windows[np.flatnonzero(lively(windows))]
+            found = run_cascade(stages, windows)
+            return found._replace(indices=windows.at[found.indices])
+
+        grids = [sheet.grid(k, self.step) for k in range(len(sheet.levels))]
+        if not stages:
+            return run(np.concatenate([grid.ravel() for grid in grids]))
+        windows, totals = first_stage(stages[0], sheet, grids)
+        tried = lively(windows)
+        kept = np.flatnonzero(tried & (totals >= stages[0].least_total))
+        early = stages[1 : self.refine_after] if self.step > 1 else stages[1:]
+        coarse = run_cascade(early, windows[kept], totals[kept])
+        at, spent = windows.at[kept[coarse.indices]], np.append(tried.sum(), coarse.entered)
+        if self.step == 1:
+            return Survivors(at, coarse.totals, spent)
+        fine = run(sheet.around(at, self.step // 2))
+        fine.entered[: len(spent)] += spent
+        return fine

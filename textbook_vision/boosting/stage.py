@@ -53,7 +53,8 @@ class Stage:
 
     def total(self, windows: Windows) -> Floats:
         """The sum of this stage's own votes, for each window."""
-        return np.concatenate([self._total(part) for part in windows.chunks()])
+        parts = windows.chunks(len(self.features.corners.x))
+        return np.concatenate([self._total(part) for part in parts])
 
     def _total(self, windows: Windows) -> Floats:
         below = windows.values(self.features) < self.cuts[:, None]  # (B8) [stump, window]

@@ -16,10 +16,11 @@ from textbook_vision.boosting.runs import train_cascade
 from textbook_vision.boosting.scan import Scan
 from textbook_vision.boosting.windows import Bytes
 
-STAGES = 20
+STAGES = 17
 PLAN = Plan(
-    detection_rate=(0.985, 0.99, 0.992, 0.994, 0.995, 0.995, 0.996, 0.996, 0.997),
-    false_positive_rate=0.5,
+    # The first stages may lose a little more, to stay small. The last gives up the oddest faces.
+    detection_rate=(0.985, 0.99, 0.992, 0.994, 0.995, 0.995, *[0.996] * 10, 0.98),
+    false_positive_rate=(*[0.5] * 16, 0),
     max_stumps=250,
     chained=True,
     n_positives=30_000,
@@ -31,7 +32,9 @@ PLAN = Plan(
     features_per_round=4000,
     trial_size=1500,
 )
-SCAN = Scan()
+SCAN = Scan(scale_factor=1.15, min_neighbors=1, min_score=11.0)
+COREL = ("buses", "dinosaurs", "elephants", "flowers", "food", "horses", "monuments", "mountains")
+SCENES = ("nonface_scenes/images", *(f"corel1k/{name}" for name in COREL))
 
 
 class Material(NamedTuple):
@@ -45,10 +48,23 @@ def material(data: Path) -> tuple[Material, Material]:
     """What to train on, and what is kept out of training to choose the detector's defaults."""
     with np.load(data / "caltech_faces" / "faces.npz") as file:
         heads = without_repeats(file["faces"])
-    scenes = sorted((data / "nonface_scenes" / "images").glob("*.jpg"))
+    with np.load(data / "cbcl_faces" / "train.npz") as file:
+        tight_faces = file["faces"]
+    scenes = [path for name in SCENES for path in sorted((data / name).iterdir())]
     kept_out = Material(heads[::12], scenes[::8])
     rest = [scene for scene in scenes if scene not in kept_out.scenes]
-    return Material(np.delete(heads, np.s_[::12], axis=0), rest), kept_out
+    heads = np.delete(heads, np.s_[::12], axis=0)
+    return Material(np.concatenate([heads, set_into(tight_faces, heads)]), rest), kept_out
+
+
+def set_into(faces: Bytes, heads: Bytes) -> Bytes:
+    """Give each face, 19 by 19 from brow to lip, the surroundings of a head lit to match it."""
+    place = np.s_[:, 10:29, 9:28]
+    outer = heads[np.arange(len(faces)) % len(heads)].astype(np.float64)
+    outer *= (faces.mean(axis=(1, 2)) / outer[place].mean(axis=(1, 2)).clip(1))[:, None, None]
+    ramp = np.minimum(np.minimum(np.arange(1, 20), np.arange(19, 0, -1)) / 2.5, 1)
+    outer[place] += np.outer(ramp, ramp) * (faces - outer[place])
+    return np.asarray(np.rint(outer.clip(0, 255)).astype(np.uint8))
 
 
 def without_repeats(images: Bytes) -> Bytes:
@@ -59,7 +75,7 @@ def without_repeats(images: Bytes) -> Bytes:
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description="Train the package's face cascade.")
-    parser.add_argument("data", type=Path, help="the folder of caltech_faces and nonface_scenes")
+    parser.add_argument("data", type=Path, help="the folder of data sets")
     parser.add_argument("output", type=Path, help="where to save the cascade")
     parser.add_argument("--stages", type=int, default=STAGES)
     options = parser.parse_args(arguments)

@@ -62,11 +62,12 @@ class Windows:
         return len(self.at)
 
     def __getitem__(self, which: Any) -> "Windows":
-        return Windows(self.table, self.shape, self.at[which], self.gain[which])
+        return type(self)(self.table, self.shape, self.at[which], self.gain[which])
 
-    def chunks(self) -> Iterator["Windows"]:
-        """These windows, a cacheful at a time."""
-        return (self[start : start + CHUNK] for start in range(0, max(len(self), 1), CHUNK))
+    def chunks(self, corners: int = 1) -> Iterator["Windows"]:
+        """These windows, a cacheful at a time, given how many look-ups each will need."""
+        size = CHUNK if corners <= 64 else CHUNK // 2 if corners <= 128 else CHUNK // 4
+        return (self[start : start + size] for start in range(0, max(len(self), 1), size))
 
     def look_up(self, plane: Any, y: Integers, x: Integers) -> NDArray[np.int32]:
         """[corner, window]: the table at corners (x, y), counted from each window's own."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from textbook_vision.arrays import Array, Integers
 from textbook_vision.boosting.attention import Survivors, run_cascade
+from textbook_vision.boosting.grids import first_stage
 from textbook_vision.boosting.pyramid import Level, Sheet, resized, shrunk_shape
 from textbook_vision.boosting.scan import Policy
 from textbook_vision.boosting.stage import Stage
@@ -34,26 +35,23 @@ class OpenCVScan(Policy):
     def search(self, stages: Sequence[Stage], sheet: Sheet, image: Bytes) -> Survivors:
         """The places in a sheet that OpenCV visits and that pass every stage."""
         grids = [self._grid(sheet, k) for k in range(len(sheet.levels))]
-        windows = sheet.windows(np.concatenate([grid.ravel() for grid in grids]))
-        lively = np.flatnonzero(windows.gain * np.float64(windows.area) < 1 / LEAST_DEVIATION)
-        first = run_cascade(stages[:1], windows[lively])
-        passed = lively[first.indices]
+        windows, totals = first_stage(stages[0], sheet, grids)
+        lively = windows.gain * np.float64(windows.area) < 1 / LEAST_DEVIATION
+        passed = totals >= stages[0].least_total
 
         # A window that fails the first stage makes OpenCV jump over the next in its row. So a
         # window is visited if the run of failures just before it is of even length.
-        jumps = np.zeros(len(windows), dtype=bool)
-        jumps[lively], jumps[passed] = True, False
+        jumps = lively & ~passed
         row_lengths = np.concatenate([np.full(*grid.shape) for grid in grids])
         jumps[row_lengths.cumsum() - 1] = False
-        calm = np.flatnonzero(np.append(True, ~jumps))  # where each run of failures can begin
-        visited = np.ones(len(windows) + 1, dtype=bool)
-        visited[np.append(calm[1:], len(visited)) - 1] = np.diff(calm, append=len(visited)) % 2
-        kept = np.flatnonzero(visited[passed])
+        others, visited = np.flatnonzero(~jumps), np.zeros(len(windows), dtype=bool)
+        visited[others] = np.diff(others, prepend=-1) & 1
+        kept = np.flatnonzero(visited & lively & passed)
 
-        windows = windows[passed[kept]]
-        rest = run_cascade(stages[1:], windows, first.totals[kept])
+        windows = windows[kept]
+        rest = run_cascade(stages[1:], windows, totals[kept])
         return Survivors(
-            windows.at[rest.indices], rest.totals, np.append(first.entered, rest.entered)
+            windows.at[rest.indices], rest.totals, np.append(np.count_nonzero(lively), rest.entered)
         )
 
     def _grid(self, sheet: Sheet, k: int) -> Integers:

@@ -1,0 +1,135 @@
+from itertools import islice
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from tests.boosting.oracle import every_stump, noise
+from textbook_vision.boosting import (
+    FeatureValues,
+    Stage,
+    StrongClassifier,
+    Windows,
+    adaboost,
+    adaboost_steps,
+    best_stump,
+    haar_features,
+    stump_search,
+)
+from textbook_vision.boosting.stump_search import FullSearch, error_bounds
+
+
+@st.composite
+def problems(draw):
+    """Few distinct values and weights, so that ties are everywhere. Both classes occur."""
+    n, count = draw(st.integers(2, 9)), draw(st.integers(1, 12))
+    values = draw(arrays(np.float32, (count, n), elements=st.integers(-2, 2), fill=st.nothing()))
+    y = draw(arrays(bool, n, fill=st.nothing()).filter(lambda y: 0 < y.sum() < n))
+    return values, y, draw(arrays(int, n, elements=st.integers(1, 4), fill=st.nothing()))
+
+
+@given(problems())
+def test_the_stump_is_that_of_exhaustive_search_ties_included(problem):
+    values, y, counts = problem
+    wrong, *expected = min(every_stump(values, y, counts))  # whole numbers: no rounding
+    w = counts / counts.sum()
+    for stump in (best_stump(values, y, w), FullSearch(values)(y, w)):
+        below = (values[stump.feature] < stump.threshold).sum()
+        assert [stump.feature, below, -stump.polarity] == expected
+        assert stump.error == pytest.approx(wrong / counts.sum())
+
+
+@given(problems())
+def test_a_bound_is_never_above_the_error(problem):
+    values, y, counts = problem
+    w = counts / counts.sum()
+    least = [min(every_stump([row], y, w))[0] for row in values]
+    assert (error_bounds(FullSearch(values).order, y, w) <= np.add(least, 1e-15)).all()
+
+
+def test_every_round_on_haar_features_takes_the_best_stump():
+    examples, y = noise(1, 30, 4, 5) // 64, np.arange(30) < 11
+    table = FeatureValues(haar_features((4, 5)), examples)
+    for step in islice(adaboost_steps(table, y), 6):
+        assert step.stump.error == pytest.approx(min(every_stump(table[:], y, step.weights))[0])
+
+
+def test_weights_too_small_for_32_bits_still_decide():
+    values, y = np.array([[0.0, 3, 1, 2], [0, 3, 2, 1]]), np.array([True, False, False, True])
+    assert FullSearch(values)(y, np.array([0.5, 0.5 - 2e-11, 1e-11, 1e-11])).feature == 1
+
+
+def test_neighbouring_floats_are_parted():
+    values = np.float32([[1, np.nextafter(np.float32(1), np.float32(2))]])
+    assert best_stump(values, np.array([True, False]), np.array([0.5, 0.5])).error == 0
+
+
+def test_more_examples_than_16_bits_can_count():
+    x = np.random.default_rng(0).permutation(70_000)
+    assert adaboost([x % 7, x], x >= 68_000, 1).stumps == ((1, 67_999.5, -1, 0),)
+
+
+@given(problems(), st.integers(1, 8))
+def test_the_training_error_is_within_its_bound(problem, rounds):
+    values, y, _ = problem
+    classifier = adaboost(values, y, rounds)
+    wrong = classifier.predict(values) != y
+    assert (wrong[y].mean() + wrong[~y].mean()) / 2 <= classifier.error_bound + 1e-12
+
+
+@given(problems())
+def test_the_weights_follow_the_algorithm(problem):
+    values, y, _ = problem
+    first, second, third = islice(adaboost_steps(values, y), 3)
+    np.testing.assert_allclose(first.weights, np.where(y, 0.5 / y.sum(), 0.5 / (~y).sum()))
+    if min(first.stump.error, second.stump.error) > 0:
+        assert second.weights[first.correct].sum() == pytest.approx(0.5)
+        votes = StrongClassifier.of([first, second]).votes(values)
+        w = first.weights * np.exp(np.where(y, -1, 1) * (votes - (first.alpha + second.alpha) / 2))
+        np.testing.assert_allclose(third.weights, w / w.sum())  # (B12)
+
+
+def test_a_stump_with_no_error_gets_a_finite_vote():
+    classifier = adaboost([[1, 2, 3]], [1, 1, 0], rounds=50)
+    assert np.isfinite(classifier.alphas).all()
+    assert classifier.predict([[0, 9]]).tolist() == [True, False]
+
+
+@pytest.mark.parametrize("trial_size", [None, 40])
+def test_random_features_are_seeded_and_learn(trial_size):
+    examples, y = noise(2, 200, 6, 6) // 2, np.arange(200) < 100
+    examples[y, :2] += 40
+    features = haar_features((6, 6))
+    table = FeatureValues(features, examples)
+    a, b, c = (adaboost(table, y, 10, 100, trial_size, rng=seed) for seed in (0, 0, 1))
+    assert a.stumps == b.stumps != c.stumps
+    from_array = adaboost(table[:], y, 10, 100, trial_size, rng=0)
+    np.testing.assert_allclose(from_array.stumps, a.stumps, rtol=1e-6)
+    assert (a.predict(table) == y).mean() > 0.95
+    total = Stage.of(a, features).total(Windows.of(examples))
+    np.testing.assert_allclose(total, a.votes(table), atol=1e-5)
+
+
+def test_a_cache_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(stump_search, "MOST_CACHE", 5)
+    with pytest.raises(ValueError, match="features_per_round"):
+        adaboost(np.eye(3), [0, 1, 1], 1)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: adaboost([[1, 2]], [1, 1], 1), "both classes"),
+        (lambda: adaboost([[1, 2]], [1, -1], 1), r"labels\[1\] is -1"),
+        (lambda: adaboost([[1], [2]], [1, 0], 1), r"\[feature, example\]"),
+        (lambda: adaboost([[1, np.nan]], [1, 0], 1), "finite"),
+        (lambda: adaboost([[1, 2]], [1, 0], 0), "rounds is 0"),
+        (lambda: adaboost([[1, 2]], [1, 0], 1, 0), "features_per_round is 0"),
+        (lambda: next(adaboost_steps([[1, 2]], [1, 0], weights=[0, 0])), "not all 0"),
+    ],
+)
+def test_bad_input_is_named(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()

@@ -1,0 +1,121 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from skimage.feature import haar_like_feature_coord
+
+from tests.boosting.oracle import feature_value, noise
+from textbook_vision.boosting import (
+    FeatureValues,
+    HaarFeatures,
+    Windows,
+    feature_counts,
+    haar_features,
+    integral_image,
+    rectangle_sum,
+)
+from textbook_vision.boosting.integral import tilted_integral_image
+from textbook_vision.boosting.windows import fill_table
+
+images = arrays(np.uint8, array_shapes(min_dims=2, max_dims=2, max_side=7))
+seeds = st.integers(0, 10**6)
+
+
+@given(images, st.data())
+def test_a_rectangle_sum_is_the_direct_sum(image, data):
+    (y, bottom), (x, right) = (
+        sorted(data.draw(st.tuples(st.integers(0, n), st.integers(0, n)))) for n in image.shape
+    )
+    found = rectangle_sum(integral_image(image), x, y, right - x, bottom - y)
+    assert found == image[y:bottom, x:right].sum(dtype=int)
+
+
+@pytest.mark.parametrize("shape", [(5, 400), (3, 4, 5)])
+def test_wide_images_and_stacks(shape):
+    image = noise(0, *shape)
+    expected = image.astype(int).cumsum(axis=-1).cumsum(axis=-2)
+    assert np.array_equal(integral_image(image)[..., 1:, 1:], expected)
+
+
+def test_a_white_float16_patch_sums_exactly():
+    assert integral_image(np.full((301, 301), 255, dtype=np.float16))[-1, -1] == 255 * 301**2
+
+
+@given(images)
+def test_the_tilted_integral_sums_a_wedge(image):
+    table, (y, x) = tilted_integral_image(image), np.indices(image.shape)
+    for Y, X in np.ndindex(table.shape):
+        assert table[Y, X] == image[abs(x - X + 1) <= Y - y - 1].sum(dtype=int)
+
+
+def test_the_books_window_has_162336_features():
+    assert list(feature_counts((24, 24)).values()) == [43200, 43200, 27600, 27600, 20736]
+    assert len(haar_features((24, 24))) == 162_336
+
+
+@pytest.mark.parametrize("window", [(1, 2), (3, 5), (6, 4)])
+def test_the_features_are_those_of_scikit_image(window):
+    def cells(feature):
+        return frozenset((y, x, y + h - 1, x + w - 1) for x, y, w, h, sign in feature if sign)
+
+    features = haar_features(window)
+    ours = [cells(feature) for feature in features.rectangles.tolist()]
+    theirs = haar_like_feature_coord(*window[::-1])[0]
+    assert set(ours) == {frozenset((*a, *b) for a, b in feature) for feature in theirs}
+    assert len(ours) == len(set(ours)) == sum(feature_counts(window).values())
+
+
+@given(seeds, st.integers(3, 7), st.integers(3, 7))
+def test_values_are_masks_times_pixels_over_contrast(seed, height, width):
+    features, examples = (
+        haar_features((height, width))[seed % 7 :: 7],
+        noise(seed, 2, height, width),
+    )
+    expected = [[feature_value(features, j, x) for x in examples] for j in range(len(features))]
+    found = Windows.of(examples).values(features)
+    np.testing.assert_allclose(found, expected, rtol=1e-6)
+    assert np.array_equal(FeatureValues(features, examples)[:], found)
+
+
+def test_tilted_values_are_masks_times_pixels():
+    rectangles = [[[x, 1, w, h, 1]] for x, w, h in product((3, 4), (1, 2, 4), (1, 3))]
+    features, pixels = HaarFeatures((8, 9), rectangles, tilted=True), noise(0, 8, 9)
+    expected = [feature_value(features, j, pixels) for j in range(len(features))]
+    np.testing.assert_allclose(FeatureValues(features, [pixels])[:][:, 0], expected, rtol=1e-6)
+    assert features.mask(5).sum() == 2 * 4 * 3
+
+
+def test_sums_that_wrap_around_32_bits_are_still_exact():
+    image, features = np.maximum(noise(0, 3000, 3000), 250), haar_features((5, 4))
+    table = np.empty((3, 3001, 3001), dtype=np.int32)
+    fill_table(table, image, tilted=False)
+    assert table[0, -1, -1] < 0
+    last = Windows.placed(table, (5, 4), np.array([2995 * 3001 + 2996]))
+    assert np.array_equal(last.values(features), Windows.of([image[-5:, -4:]]).values(features))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: integral_image([1, 2]), r"must be \[h, w\]"),
+        (lambda: integral_image([[1, np.nan]]), r"image\[0, 1\] is nan"),
+        (lambda: rectangle_sum(integral_image([[1, 2]]), -1, 0, 1, 1), "within the image"),
+        (lambda: rectangle_sum(integral_image([[1, 2]]), 0, 0, 1, 2), "2 by 1 pixels"),
+        (lambda: haar_features(24), r"\(height, width\)"),
+        (lambda: haar_features((200, 200)), "the limit is 10,000,000"),
+        (lambda: HaarFeatures((4, 4), [[[2, 0, 3, 1, 1]]]), "within the window"),
+        (lambda: HaarFeatures((4, 4), [[[0, 0, 1, 1, 1]]], True), "within the window"),
+        (lambda: HaarFeatures((4, 4), [[[0, 0, 1, 1, 0.5]]]), "whole number"),
+        (lambda: HaarFeatures((256, 256), [[[0, 0, 256, 256, 999]]]), "overflow"),
+        (lambda: Windows.of([noise(0, 4, 4), noise(0, 4, 5)]), r"examples\[1\] has shape"),
+        (lambda: Windows.of(noise(0, 4, 4)), "put one in a list"),
+        (lambda: Windows.of(noise(0, 1, 2, 4)), "at least 3 pixels"),
+        (lambda: FeatureValues(haar_features((4, 5)), noise(0, 1, 5, 4)), "resize them"),
+    ],
+)
+def test_bad_input_is_named(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()

@@ -1,0 +1,195 @@
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.boosting.oracle import noise, random_cascade
+from textbook_vision.boosting import (
+    Augmentation,
+    Cascade,
+    Plan,
+    Scan,
+    Training,
+    detect,
+    haar_features,
+    match_boxes,
+    runs,
+    train_cascade,
+    train_faces,
+    training,
+)
+from textbook_vision.boosting.mining import mine_negatives
+from textbook_vision.boosting.training import Examples, stage_steps
+
+PLAN = Plan(0.97, 0.4, n_negatives=300, features_per_round=200)
+SCENES = list(noise(0, 4, 70, 90))
+STILL = Augmentation(False, 1, 0, 0, 0, 0, 0, 0, 0)
+
+
+def corners(seed, n, strength=50):
+    """An L, faint in noise, in a window 7 high and 9 wide."""
+    pixels = noise(seed, n, 7, 9) * ((255 - strength) / 255)
+    pixels[:, 1:4, 1:3] += strength
+    pixels[:, 4:6, 1:8] += strength
+    return pixels.astype(np.uint8)
+
+
+def contents(run):
+    stages = run.cascade.stages
+    return [(s.features.rectangles.tolist(), s.votes.tolist(), s.threshold) for s in stages]
+
+
+@pytest.mark.parametrize("chained", [False, True])
+def test_stages_meet_their_targets_and_generalise(chained):
+    run = train_cascade(corners(1, 600), SCENES, 3, replace(PLAN, chained=chained, views=1), rng=0)
+    assert run.reason == "reached stages=3"
+    assert (run.rates[:, 0] >= 0.97).all()
+    assert (run.rates[:, 1] <= 0.4).all()
+    assert run.cascade.accepts(corners(2, 500)).mean() > 0.8
+    unseen = detect(noise(3, 70, 90), replace(run.cascade, scan=Scan(step=1)), min_neighbors=0)
+    assert len(unseen.boxes) / unseen.windows[0] < 0.12
+    assert run.cascade.accepts(run.negatives).all()
+    scene = noise(4, 30, 40)
+    scene[10:17, 20:29] = corners(5, 1, strength=200)[0]
+    found = detect(scene, run.cascade, min_neighbors=0).boxes
+    assert [20, 10, 9, 7] in found.tolist()
+    assert match_boxes(found, [[20, 10, 9, 7]]).sum() == 1
+
+
+@pytest.mark.parametrize("chained", [False, True])
+def test_a_stage_reports_its_true_rates_and_has_the_highest_threshold(chained):
+    before, plan = random_cascade(0, (7, 9), 1), replace(PLAN, chained=chained)
+    train, held = (
+        Examples(*(x[before.accepts(x)] for x in (corners(s, 200), noise(s + 9, 200, 7, 9))))
+        for s in (1, 2)
+    )
+    steps = stage_steps(before, haar_features((7, 9)), train, held, plan, np.random.default_rng(0))
+    for stage, d, f in islice(steps, 8):
+        raised = replace(stage, threshold=stage.threshold + 1e-3)
+        ours, stricter = (Cascade((7, 9), (*before.stages, s)) for s in (stage, raised))
+        assert [ours.accepts(x).mean() for x in held] == [d, f]
+        assert stricter.accepts(held.positives).mean() < 0.97 <= d
+
+
+@pytest.mark.parametrize("views", [1, 3])
+def test_mined_negatives_are_false_detections(views):
+    cascade = random_cascade(1)
+    mined = mine_negatives(cascade, [*SCENES, noise(0, 2, 2)], 150, views, np.random.default_rng(0))
+    assert mined.shape == (150, 6, 8)
+    assert cascade.accepts(mined).all()
+
+
+def test_one_background_may_supply_them_all():
+    blanks = [np.zeros((20, 20), np.uint8)] * 30
+    mined = mine_negatives(
+        random_cascade(1), [*blanks, SCENES[0]], 200, 1, np.random.default_rng(0)
+    )
+    assert len(np.unique(mined, axis=0)) == 200
+
+
+def test_an_interrupted_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
+    plan, path = replace(PLAN, augmentation=Augmentation(mirror=False)), tmp_path / "run"
+    whole, mine, calls = train_cascade(corners(1, 200), SCENES, 3, plan, rng=0), mine_negatives, []
+
+    def interrupted_once(cascade, *rest):
+        calls.append(len(cascade.stages))
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+        return mine(cascade, *rest)
+
+    monkeypatch.setattr(training, "mine_negatives", interrupted_once)
+    with pytest.raises(KeyboardInterrupt):
+        train_cascade(corners(1, 200), SCENES, 3, plan, path, rng=0)
+    assert contents(Training.load(path)) == contents(whole)[:2]
+    assert contents(train_cascade(corners(1, 200), SCENES, 3, plan, path)) == contents(whole)
+    assert calls == [0, 1, 2, 2]
+    assert contents(train_cascade(corners(1, 200), SCENES, 1, plan, path)) == contents(whole)[:1]
+    with pytest.raises(ValueError, match="other images or another plan"):
+        train_cascade(corners(2, 200), SCENES, 3, plan, path)
+    assert contents(Training.load(path)) == contents(whole)
+
+
+def test_too_few_negatives_stop_training_and_keep_its_stages(tmp_path):
+    plan = replace(PLAN, n_negatives=10_000, features_per_round=50)
+    run = train_cascade(corners(1, 100, 120), [noise(0, 50, 50)], 20, plan, tmp_path / "c", rng=0)
+    assert "the backgrounds gave only" in run.reason
+    assert f"before stage {len(run.cascade.stages) + 1}" in run.reason
+    assert contents(run) == contents(Training.load(tmp_path / "c")) != []
+
+
+def test_a_stage_that_rejects_nothing_is_not_added():
+    plan = Plan(detection_rate=1, max_stumps=1, n_negatives=50)
+    run = train_cascade(noise(1, 500, 5, 5), SCENES, 3, plan, rng=0)
+    assert (run.cascade.sizes, "could reject nothing" in run.reason) == ([], True)
+
+
+def test_files_large_crops_and_progress(tmp_path, capsys):
+    for k, crop in enumerate(corners(1, 20, 120)):
+        Image.fromarray(crop).resize((45, 35)).save(tmp_path / f"{k}.png")
+    plan = replace(PLAN, window=(7, 9))
+    run = train_cascade(tmp_path.glob("*.png"), SCENES, 1, plan, progress=True, rng=0)
+    assert run.cascade.window == (7, 9)
+    assert "of the negatives" in capsys.readouterr().err
+
+
+def test_bad_input_is_refused_before_any_work(tmp_path, monkeypatch):
+    monkeypatch.setattr(runs, "cascade_steps", None)
+    (tmp_path / "broken.jpg").write_text("not a picture")
+    crops = corners(0, 100)
+    for arguments, message in [
+        ((crops, [*SCENES, tmp_path / "broken.jpg"]), "broken.jpg is not an image"),
+        ((crops, SCENES, 1, Plan(n_positives=200)), "200 and there are only 100"),
+        ((crops[:1], SCENES), "at least two"),
+        ((crops, []), "backgrounds is empty"),
+        ((crops, "a folder"), "list of images"),
+        ((crops, [noise(0, 5, 50)]), "smaller than the window"),
+        ((noise(0, 2, 100, 100), SCENES), "shrink the examples"),
+        ((crops, SCENES, 1, PLAN, tmp_path / "no" / "c"), "folder does not exist"),
+        ((crops, SCENES, 1, PLAN, tmp_path / "broken.jpg"), "not a model file"),
+    ]:
+        with pytest.raises((ValueError, OSError), match=message):
+            train_cascade(*arguments)
+    with pytest.raises(ValueError, match="detection_rate is 99"):
+        Plan(detection_rate=(0.9, 99))
+
+
+def test_augmentation_with_no_limits_only_crops_and_mirrors():
+    x = noise(0, 20, 8, 12)
+    assert np.array_equal(STILL.apply(x, (8, 12)), x)
+    assert np.array_equal(replace(STILL, crop=0.5).apply(x, (4, 6)), x[:, 2:6, 3:9])
+    mirrored = replace(STILL, mirror=True).apply(x, (8, 12), rng=0)
+    same, flipped = ((mirrored == y).all(axis=(1, 2)) for y in (x, x[..., ::-1]))
+    assert (same ^ flipped).all()
+    assert 0 < same.sum() < 20
+
+
+def test_augmentation_shifts_by_no_more_than_its_limit():
+    dots = np.zeros((200, 9, 9), np.uint8)
+    dots[:, 4, 4] = 255
+    moved = replace(STILL, shift=2).apply(dots, (9, 9), rng=0)
+    assert set(moved.reshape(200, -1).argmax(axis=1) % 9) == {2, 3, 4, 5, 6}
+
+
+def test_the_command_that_trains_the_face_cascade(tmp_path, monkeypatch, capsys):
+    with pytest.raises(SystemExit):
+        train_faces.main([str(tmp_path), str(tmp_path / "out")])
+    assert "faces.npz" in capsys.readouterr().err
+    (tmp_path / "caltech_faces").mkdir()
+    (tmp_path / "nonface_scenes" / "images").mkdir(parents=True)
+    heads = noise(0, 40, 36, 36) // 2
+    heads[:, 20:] += 120
+    np.savez(tmp_path / "caltech_faces" / "faces.npz", faces=[*heads, heads[3]])
+    (tmp_path / "cbcl_faces").mkdir()
+    np.savez(tmp_path / "cbcl_faces" / "train.npz", faces=heads[:2, 10:29, 9:28])
+    monkeypatch.setattr(train_faces, "SCENES", train_faces.SCENES[:1])
+    for k, scene in enumerate(SCENES):
+        Image.fromarray(scene).save(tmp_path / "nonface_scenes" / "images" / f"{k}.jpg")
+    used, kept_out = train_faces.material(tmp_path)
+    assert [len(part) for part in (*used, *kept_out)] == [36 + 2, 3, 4, 1]
+    assert np.array_equal(used.heads[-2:, 12:27, 11:26], heads[:2, 12:27, 11:26])
+    small = replace(train_faces.PLAN, n_positives=100, n_negatives=100, features_per_round=100)
+    monkeypatch.setattr(train_faces, "PLAN", small)
+    train_faces.main([str(tmp_path), str(tmp_path / "out"), "--stages", "1"])
+    assert Cascade.load(tmp_path / "out").scan == train_faces.SCAN
