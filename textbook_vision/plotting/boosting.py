@@ -1,0 +1,71 @@
+"""Drawings of Haar features, windows, detections and ROC curves."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+from numpy.typing import ArrayLike
+
+from textbook_vision.boosting import HaarFeatures, Roc
+from textbook_vision.boosting.merging import checked_boxes
+from textbook_vision.boosting.windows import grey_bytes, stacked
+from textbook_vision.images import ImageLike
+from textbook_vision.plotting.style import COLOURS, axes_or_new, plain
+
+
+def draw_boxes(
+    image: ImageLike,
+    boxes: ArrayLike = (),
+    ax: Axes | None = None,
+    colour: str = COLOURS[0],
+    width: float = 2,
+) -> Axes:
+    """An image in grey, with an outline for each box of x, y, width, height."""
+    ax = axes_or_new(ax, 4.5, 4.5)
+    ax.imshow(grey_bytes(image), cmap="gray", vmin=0, vmax=255)
+    for x, y, w, h in checked_boxes(boxes, "boxes"):
+        ax.add_patch(Rectangle((x - 0.5, y - 0.5), w, h, fill=False, ec=colour, lw=width))
+    ax.set_axis_off()
+    return ax
+
+
+def draw_feature(
+    features: HaarFeatures,
+    j: int,
+    over: ImageLike | None = None,
+    polarity: int = -1,
+    ax: Axes | None = None,
+) -> Axes:
+    """Feature j, alone or over a window: white where it adds and black where it subtracts.
+
+    Given a stump's polarity, white is where that stump wants the window to be lighter.
+    """
+    mask, ax = -polarity * features.mask(j), axes_or_new(ax, 2.2, 2.2)
+    cells = features.rectangles[j, :, :4] if not features.tilted[j] else np.empty((0, 4))
+    behind = np.full(mask.shape, 0.6) if over is None else over
+    draw_boxes(behind, cells[cells[:, 2] > 0], ax, width=1)
+    opacity = (mask != 0) * (1.0 if over is None else 0.6)
+    ax.imshow(mask > 0, cmap="gray", vmin=0, vmax=1, alpha=opacity)
+    return ax
+
+
+def draw_windows(windows: Any, columns: int = 12, ax: Axes | None = None) -> Axes:
+    """Images of one size, side by side in rows."""
+    pixels = stacked(windows, "windows")
+    tiles = np.pad(pixels, ((0, -len(pixels) % columns), (0, 1), (0, 1)), constant_values=255)
+    sheet = np.block([list(row) for row in tiles.reshape(-1, columns, *tiles.shape[1:])])
+    return draw_boxes(sheet, ax=axes_or_new(ax, 7, 0.3 + 7 * len(sheet) / sheet.shape[1]))
+
+
+def draw_roc(curves: Mapping[str, Roc], ax: Axes | None = None) -> Axes:
+    """The detection rate against the number of false positives, for each named curve."""
+    ax, dashes = axes_or_new(ax, 5.5, 3.2), ("-", "--", "-.", ":")
+    lines = [
+        ax.step(roc.false_positives, roc.detection_rate, where="post", ls=dashes[k % 4])[0]
+        for k, roc in enumerate(curves.values())
+    ]
+    ax.legend(lines, map(plain, curves))
+    ax.set(xlabel="false positives", ylabel="detection rate")
+    return ax
