@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.boosting.saved_models import MODELS as BOOSTING_MODELS
 from textbook_vision import load, model_files, save
 from textbook_vision.emissions import Bernoulli, Gaussian, GaussianMixture, Poisson, Precomputed
 from textbook_vision.examples import ink_model, ink_pyramid_model, seaweed_model
@@ -17,6 +18,7 @@ from textbook_vision.tasks import Annotator, BlockClassifier, Concept, Interpret
 
 CLASSIFIER = BlockClassifier((np.eye(2, 8),), (np.array([[2.0], [0.0]]),))
 MODELS = {
+    **BOOSTING_MODELS,
     "HMM": seaweed_model(),
     "Categorical": seaweed_model().emission,
     "MarkovChain": estimate_chain([(0, "é"), (1, "b"), (0, "é")], order=2),

@@ -8,9 +8,11 @@ import json
 import os
 import secrets
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 from zipfile import ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
@@ -41,6 +43,13 @@ KINDS = {
     "Concept": "tasks",
     "BlockClassifier": "tasks",
     "Segmenter": "tasks",
+    "Cascade": "boosting",
+    "HaarFeatures": "boosting",
+    "Scan": "boosting",
+    "Stage": "boosting",
+    "Training": "boosting",
+    "OpenCVScan": "boosting.opencv",
+    "TreeStage": "boosting.opencv",
 }
 
 
@@ -58,13 +67,20 @@ def save(model: object, path: str | os.PathLike[str]) -> None:
         raise TypeError(f"save(model, path) needs a model first; it got a {type(model).__name__}")
     arrays: dict[str, Any] = {}
     header = json.dumps({"format": FORMAT, "version": VERSION, "model": _describe(model, arrays)})
+    with replacing(path) as file:
+        np.savez(file, header=np.frombuffer(header.encode(), dtype=np.uint8), **arrays)
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A new file to write, which takes the place of `path` only once it is whole."""
     target = Path(path).resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(f"cannot save {path}: its folder does not exist")
     partial = target.with_name(f".{secrets.token_hex(8)}.partial")
     try:
         with partial.open("xb") as file:
-            np.savez(file, header=np.frombuffer(header.encode(), dtype=np.uint8), **arrays)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         if target.exists():

@@ -2,6 +2,7 @@
 
 from textbook_vision.examples.ball import ball_image, ball_on_lawn
 from textbook_vision.examples.brain import template_slice
+from textbook_vision.examples.faces import backgrounds, face_windows, grace_hopper, lfw_faces
 from textbook_vision.examples.farmland import indian_pines
 from textbook_vision.examples.meshes import gaussian_source, ink_model, ink_pyramid_model
 from textbook_vision.examples.mosaics import composed_pages, texture_mosaics
@@ -11,15 +12,19 @@ from textbook_vision.examples.pictures import concept_pictures
 from textbook_vision.examples.weather import seattle_weather, seaweed_model, weather_chain, wetness
 
 __all__ = [
+    "backgrounds",
     "ball_image",
     "ball_on_lawn",
     "composed_pages",
     "concept_pictures",
     "drawn_words",
+    "face_windows",
     "gaussian_source",
+    "grace_hopper",
     "indian_pines",
     "ink_model",
     "ink_pyramid_model",
+    "lfw_faces",
     "ocr_words",
     "office_image",
     "office_problem",

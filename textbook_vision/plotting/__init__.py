@@ -1,5 +1,6 @@
 """One drawing function for each structure. Each draws on `ax`, or on a new figure."""
 
+from textbook_vision.plotting.boosting import draw_boxes, draw_feature, draw_roc, draw_windows
 from textbook_vision.plotting.hmm import draw_chain, draw_states, draw_trellis, draw_words
 from textbook_vision.plotting.meshes import draw_diagonals, draw_grid, draw_maps, draw_mesh
 from textbook_vision.plotting.regions import (
@@ -16,9 +17,11 @@ from textbook_vision.plotting.style import COLOURS, draw_history, use_style
 __all__ = [
     "COLOURS",
     "draw_boundaries",
+    "draw_boxes",
     "draw_chain",
     "draw_diagonals",
     "draw_dual",
+    "draw_feature",
     "draw_graph",
     "draw_grid",
     "draw_history",
@@ -27,9 +30,11 @@ __all__ = [
     "draw_labels",
     "draw_maps",
     "draw_mesh",
+    "draw_roc",
     "draw_states",
     "draw_tree",
     "draw_trellis",
+    "draw_windows",
     "draw_words",
     "use_style",
 ]

@@ -4,11 +4,17 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 
-from textbook_vision.course.reproduce import hmm, hmm2d, labeling, semantic
+from textbook_vision.course.reproduce import boosting, hmm, hmm2d, labeling, semantic
 from textbook_vision.course.reproduce.results import FAILED, Chapter
 from textbook_vision.plotting.style import STYLE
 
-CHAPTERS: list[Chapter] = [labeling.CHAPTER, semantic.CHAPTER, hmm.CHAPTER, hmm2d.CHAPTER]
+CHAPTERS: list[Chapter] = [
+    boosting.CHAPTER,
+    labeling.CHAPTER,
+    semantic.CHAPTER,
+    hmm.CHAPTER,
+    hmm2d.CHAPTER,
+]
 
 
 def reproduce(figures: Path) -> int:
