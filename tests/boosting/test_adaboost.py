@@ -133,3 +133,8 @@ def test_a_cache_past_the_limit_is_refused(monkeypatch):
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_table_with_one_row_an_example_is_refused():
+    with pytest.raises(ValueError, match="with the 1 features of training"):
+        adaboost([[1, 2, 3, 4]], [0, 0, 1, 1], 3).predict([[1], [4]])

@@ -119,3 +119,12 @@ def test_sums_that_wrap_around_32_bits_are_still_exact():
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_coordinates_of_any_integer_type_but_no_fractions_or_colours():
+    ii = integral_image(np.ones((3, 300), int))
+    assert rectangle_sum(ii, np.uint8(200), [0, 1], np.uint8(90), 2).tolist() == [180, 180]
+    with pytest.raises(ValueError, match="whole numbers"):
+        rectangle_sum(ii, 0.5, 0, 1, 1)
+    with pytest.raises(ValueError, match="colour picture"):
+        integral_image(np.ones((20, 30, 3)))

@@ -29,6 +29,7 @@ class StrongClassifier(NamedTuple):
 
     stumps: tuple[Stump, ...]
     alphas: Floats
+    n_features: int | None = None  # in the table that it learned from, if known
 
     @classmethod
     def of(cls, rounds: list[Round]) -> "StrongClassifier":
@@ -37,7 +38,13 @@ class StrongClassifier(NamedTuple):
 
     def votes(self, values: ArrayLike | FeatureValues) -> Floats:
         """The sum of alpha_t h_t(x) for each example, from values[feature, example]."""
-        rows = _table(values)[np.array([stump.feature for stump in self.stumps])]
+        table = _table(values)
+        if self.n_features not in (None, table.shape[0]):
+            raise ValueError(
+                f"values has shape {table.shape}; it must be [feature, example], "
+                f"with the {self.n_features} features of training"
+            )
+        rows = table[np.array([stump.feature for stump in self.stumps])]
         h = [stump.says_yes(row) for stump, row in zip(self.stumps, rows, strict=True)]
         return np.asarray(self.alphas @ np.array(h))
 
@@ -98,8 +105,10 @@ def adaboost(
     >>> adaboost(x, [0, 1, 1, 0, 0], rounds=3).predict(x).tolist()
     [False, True, True, False, False]
     """
-    steps = adaboost_steps(values, labels, features_per_round, trial_size, rng)
-    return StrongClassifier.of(list(islice(steps, checks.whole_number(rounds, "rounds"))))
+    table = _table(values)
+    steps = adaboost_steps(table, labels, features_per_round, trial_size, rng)
+    chosen = list(islice(steps, checks.whole_number(rounds, "rounds")))
+    return StrongClassifier.of(chosen)._replace(n_features=table.shape[0])
 
 
 def _table(values: Any) -> Array | FeatureValues:

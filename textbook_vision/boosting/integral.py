@@ -20,8 +20,8 @@ def integral_image(image: ArrayLike, out: Array | None = None) -> Array:
     i, ii = _pixels_and_table(image, out)
     s = ii[..., 1:, 1:]
     s[...] = i
-    s.cumsum(axis=-1, out=s)  # (B2) s(y, x) = s(y, x - 1) + i(y, x)
-    _add_each_row_to_the_next(s)  # (B2) ii(y, x) = ii(y - 1, x) + s(y, x)
+    s.cumsum(axis=-1, out=s)  # (B2) s(y, x + 1) = s(y, x) + i(y, x)
+    _add_each_row_to_the_next(s)  # (B2) ii(y + 1, x) = ii(y, x) + s(y, x)
     return ii
 
 
@@ -31,6 +31,7 @@ def rectangle_sum(ii: Array, x: Any, y: Any, width: Any, height: Any) -> Any:
     >>> print(rectangle_sum(integral_image([[1, 2], [3, 4]]), x=1, y=0, width=1, height=2))
     6
     """
+    x, y, width, height = map(_whole, (x, y, width, height))
     right, bottom = x + width, y + height
     if np.any((x < 0) | (right < x) | (right >= ii.shape[-1])) or np.any(
         (y < 0) | (bottom < y) | (bottom >= ii.shape[-2])
@@ -60,6 +61,13 @@ def tilted_integral_image(image: ArrayLike, out: Array | None = None) -> Array:
     return np.subtract(right, left, out=t)
 
 
+def _whole(coordinates: ArrayLike) -> Array:
+    array = np.asarray(coordinates)
+    if array.dtype.kind not in "iu":
+        raise ValueError(f"a rectangle's position and size must be whole numbers, not {array}")
+    return array.astype(np.intp, copy=False)
+
+
 def _pixels_and_table(image: ArrayLike, out: Array | None) -> tuple[Array, Array]:
     i = np.asarray(image)
     if i.dtype.kind not in "biu":
@@ -67,6 +75,8 @@ def _pixels_and_table(image: ArrayLike, out: Array | None) -> tuple[Array, Array
         checks.refuse(~np.isfinite(i), i, "image", "every pixel must be finite")
     if i.ndim < 2:
         raise ValueError(f"image has shape {i.shape}; it must be [h, w] or [..., h, w]")
+    if i.ndim == 3 and i.shape[2] in (3, 4) and i.shape[1] > 16:
+        raise ValueError(f"image has shape {i.shape}, like a colour picture; make it grey first")
     if out is None:
         shape = (*i.shape[:-2], i.shape[-2] + 1, i.shape[-1] + 1)
         out = np.empty(shape, np.float64 if i.dtype.kind == "f" else np.int64)
