@@ -58,7 +58,7 @@ def run(data):
 
     everything = range(len(images))
     held = cases([k for k in everything if k % 3], zip(graphs[::3], pictures[::3], strict=True))
-    settings = product((4, 8, 16, 32, 64, 128), (0, 1, 4))
+    settings = product((16, 32, 64, 128, 256, 512), (0, 1, 4))
     setting = max(settings, key=lambda s: score(cutting(s), held, labels[::3]))
     methods = {
         "Each region alone": lambda graph, P, r: P.argmax(axis=1),

@@ -195,3 +195,11 @@ def test_criteria_leave_out_fixed_parameters_and_missing_steps():
     deviance = -2 * hmm.log_likelihood(model, y)
     assert hmm.aic(model, y) == pytest.approx(deviance + 2 * (2 + 6 + 9))
     assert hmm.bic(model, y, fixed="emission") == pytest.approx(deviance + 8 * np.log(3))
+
+
+def test_a_collapsed_state_among_missing_entries_keeps_a_steady_floor():
+    rng = np.random.default_rng(410)
+    model = hmm.HMM(table(rng, 3), table(rng, 3, 3), random_emission("diagonal", 3, rng))
+    y = hmm.sample(model, 90, rng).observations
+    y[rng.random(y.shape) < 0.2] = np.nan
+    assert np.diff(hmm.baum_welch(model, y, max_iterations=8, tolerance=0).history).min() > -1e-8

@@ -86,11 +86,13 @@ class Gaussian(Emission):
     def reestimate(
         self, x: Array, gamma: Floats, fixed: Collection[str] = (), pseudocount: float = 0.0
     ) -> Self:
+        # The floor must be the same in every iteration, or EM could lower the likelihood.
         if np.isnan(x).any():
             share, mu, sigma = self._expected_moments(x, gamma)
+            least = self.floor * covariance.column_statistics(x)[1]
         else:
             share, mu, sigma = moments(x, gamma)
-        least = self.floor * covariance.total_variance(share, mu, sigma)
+            least = self.floor * covariance.total_variance(share, mu, sigma)
         if "means" in fixed:
             shift, mu = mu - self.means, self.means
             sigma = sigma + shift[:, :, None] * shift[:, None, :]

@@ -60,7 +60,7 @@ class Sweep:
         for steps in stretches:
             entry = self.run(entry, steps, ALL).message
             messages.append(entry)
-        previous = np.inf
+        previous = 2.5 * entry.shape[1]  # so that five lanes in six unsettled is hopeless at once
         while True:
             entry = self._handed_on(messages[-1])
             for k, steps in enumerate(stretches):

@@ -119,14 +119,17 @@ def merge_while(
 ) -> Iterator[RegionGraph]:
     """Merge in rounds until no boundary's score passes, measuring the new regions after each.
 
-    A round takes the boundaries that are the best of both their regions, so no region merges
-    twice on the strength of one measurement.
+    In a round, each region may join a larger neighbour across its best boundary, unless that
+    neighbour is itself moving. So regions never join in a chain that nobody has measured.
     """
     while (candidates := passes(scores := score(graph))).any():
         rank = np.argsort(np.argsort(-scores, kind="stable"))
         best = np.full(len(graph), len(rank))
         np.minimum.at(best, graph.pairs.ravel(), np.repeat(rank, 2))
-        graph = merged(graph, candidates & (best[graph.pairs] == rank[:, None]).all(axis=1))
+        (i, j), area = graph.pairs.T, graph.moments.area
+        smaller, larger = np.where(area[i] < area[j], [i, j], [j, i])
+        wanted = candidates & (best[smaller] == rank)
+        graph = merged(graph, wanted & ~np.isin(larger, smaller[wanted]))
         yield graph
 
 
