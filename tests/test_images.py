@@ -78,7 +78,7 @@ def test_label_files_give_indices_grey_levels_or_colours(tmp_path):
     for picture, expected in [
         (palette, [[0, 2, 1]]),
         (Image.fromarray(indices).convert("RGB"), [[0, 2, 1]]),
-        (palette.convert("RGB"), [[0x090909, 0x0000FF, 0xFF0000]]),
+        (palette.convert("RGB"), [[9, 0x10000FF, 0x1FF0000]]),
     ]:
         picture.save(tmp_path / "a.png")
         assert images.read_labels(tmp_path / "a.png").tolist() == expected

@@ -46,7 +46,7 @@ def read_image(source: ImageLike, grey: bool = False) -> Picture:
 
 
 def read_labels(source: ImageLike) -> NDArray[np.int64]:
-    """A label image as whole numbers: grey levels, palette indices, or colours as 0xRRGGBB.
+    """A label image as whole numbers: grey levels, palette indices, or colours as 0x1RRGGBB.
 
     An array is taken as it is, so it may be a volume [d, h, w].
 
@@ -57,7 +57,8 @@ def read_labels(source: ImageLike) -> NDArray[np.int64]:
         source = open_upright(source)
     if isinstance(source, Image.Image) and len(source.getbands()) > 1:
         r, g, b = np.asarray(source.convert("RGB"), dtype=np.int64).transpose(2, 0, 1)
-        return np.asarray(r if ((r == g) & (g == b)).all() else r << 16 | g << 8 | b)
+        # Pixel by pixel, so that a colour has the same value in every file of a set.
+        return np.where((r == g) & (g == b), r, 1 << 24 | r << 16 | g << 8 | b)
     labels = np.asarray(source)
     if labels.ndim not in (2, 3) or labels.size == 0 or labels.dtype.kind not in "buif":
         raise ValueError(
