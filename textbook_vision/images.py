@@ -58,7 +58,7 @@ def read_labels(source: ImageLike) -> NDArray[np.int64]:
     if isinstance(source, Image.Image) and len(source.getbands()) > 1:
         r, g, b = np.asarray(source.convert("RGB"), dtype=np.int64).transpose(2, 0, 1)
         # Pixel by pixel, so that a colour has the same value in every file of a set.
-        return np.where((r == g) & (g == b), r, 1 << 24 | r << 16 | g << 8 | b)
+        return np.asarray(np.where((r == g) & (g == b), r, 1 << 24 | r << 16 | g << 8 | b))
     labels = np.asarray(source)
     if labels.ndim not in (2, 3) or labels.size == 0 or labels.dtype.kind not in "buif":
         raise ValueError(
