@@ -71,6 +71,16 @@ def read_labels(source: ImageLike) -> NDArray[np.int64]:
     return labels.astype(np.int64, copy=False)
 
 
+def resized(picture: Array, height: int, width: int, resample: Image.Resampling) -> Picture:
+    """A float picture at another size, as [h, w, channel]. Pillow resizes floats plane by plane.
+
+    >>> resized(np.float32([[0, 1]]), 1, 1, Image.Resampling.BOX).tolist()
+    [[[0.5]]]
+    """
+    planes = map(Image.fromarray, np.moveaxis(np.atleast_3d(picture), -1, 0))
+    return np.dstack([np.asarray(plane.resize((width, height), resample)) for plane in planes])
+
+
 def open_upright(path: str | os.PathLike[str]) -> Image.Image:
     """Decode a file with Pillow and apply its EXIF rotation. Errors name the file."""
     with open(path, "rb") as file, warnings.catch_warnings():

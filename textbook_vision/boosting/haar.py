@@ -88,9 +88,8 @@ class HaarFeatures:
     def corners(self) -> Corners:
         """Equations B3 and B4 as one sparse matrix. Rectangles that meet share their corners."""
         y, x = _corners_of(self.rectangles, self.tilted)
-        weights = (
-            np.array([1, -1, -1, 1], np.int32)[:, None, None] * self.rectangles[..., 4]
-        )  # (B3)
+        signs = np.array([1, -1, -1, 1], np.int32)[:, None, None]
+        weights = signs * self.rectangles[..., 4]  # (B3)
         shape = (2, self.window[0] + 1, self.window[1] + 1)
         places = np.ravel_multi_index((self.tilted[:, None], y, x), shape)
         rows = np.broadcast_to(np.arange(len(self))[:, None], places.shape)

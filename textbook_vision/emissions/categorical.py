@@ -82,9 +82,8 @@ class Categorical(Emission):
         if "probabilities" in fixed:
             return self
         m = self.n_symbols
-        counts: Array = np.array(
-            [np.bincount(x, share, minlength=m)[:m] for share in gamma]
-        )  # (H17)
+        rows = [np.bincount(x, share, minlength=m)[:m] for share in gamma]  # (H17)
+        counts: Array = np.array(rows)
         B = self.probabilities
         return replace(self, probabilities=normalised(pseudocount * (B > 0) + counts, fallback=B))
 

@@ -8,7 +8,7 @@ from textbook_vision.features.blocks import BLOCK, block_means
 from textbook_vision.features.colour import colour_features
 from textbook_vision.features.context import alignment, edge_measures
 from textbook_vision.features.wavelets import haar_details, wavelet_pyramid
-from textbook_vision.images import ImageLike, Picture, read_image
+from textbook_vision.images import ImageLike, Picture, read_image, resized
 
 AREA, STEP, LONGEST = 384 * 256, 32, 1536
 
@@ -24,11 +24,7 @@ def standard_size(image: ImageLike) -> Picture:
     h, w = np.clip(np.round(shape * np.sqrt(AREA / shape.prod()) / STEP) * STEP, STEP, LONGEST)
     if (h, w) == picture.shape[:2]:
         return picture
-    resized = [
-        np.asarray(Image.fromarray(channel).resize((int(w), int(h)), Image.Resampling.BILINEAR))
-        for channel in np.moveaxis(np.atleast_3d(picture), -1, 0)
-    ]
-    return read_image(np.dstack(resized))
+    return read_image(resized(picture, int(h), int(w), Image.Resampling.BILINEAR))
 
 
 def detail_strengths(grey: Picture, block: int) -> Floats:

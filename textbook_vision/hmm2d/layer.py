@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from textbook_vision import checks
 from textbook_vision.arrays import Array, Floats, Integers, log
 from textbook_vision.emissions import Emission
+from textbook_vision.names import is_missing
 from textbook_vision.tables import Table, Tabulated
 
 UNKNOWN = -1  # in a map of classes: this block may be of any class
@@ -109,7 +110,7 @@ def feature_grid(features: Any, name: str = "features") -> Array:
         bad = ~(grid < np.inf)  # -inf is left to the emission model: it may be log 0
         checks.refuse(bad, grid, name, "every feature must be a finite number")
     elif grid.dtype.kind == "O":
-        missing = np.vectorize(lambda value: value is None or value != value)(grid)
+        missing = np.vectorize(is_missing)(grid)
         checks.refuse(missing, grid, name, "every block needs all of its features")
     return grid
 

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from textbook_vision.hmm2d.trellis import Column, backtrack
+from textbook_vision.plotting.regions import draw_labels
 from textbook_vision.plotting.style import FAINT, HIGHLIGHT, INK, axes_or_new, colour, plain
 
 MOST_NODES = 16
@@ -18,8 +19,7 @@ def draw_grid(grid: ArrayLike, title: str = "", ax: Axes | None = None) -> Axes:
     """Whole numbers [h, w] in the course's colours, with -1 white; floats as a picture, 0 to 1."""
     ax, values = axes_or_new(ax, 3, 3), np.asarray(grid)
     if values.dtype.kind in "iub":
-        palette = np.array([*map(colour, range(int(values.max()) + 1)), np.ones(3)])
-        ax.imshow(palette[values.astype(np.intp)], interpolation="nearest")
+        draw_labels(values.astype(np.intp), ax=ax)
     else:
         ax.imshow(values.clip(0, 1), cmap="gray", vmin=0, vmax=1, interpolation="antialiased")
     ax.set(title=plain(title), xticks=[], yticks=[])

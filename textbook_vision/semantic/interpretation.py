@@ -111,9 +111,8 @@ def genetic_interpretation_steps(
     else:
         strings = np.tile(encode(scene, start), (population, 1))  # ... or from a first guess
         strings[1:] = scene.mutate(strings[1:], rng)
-    return genetic.genetic_steps(
-        strings, scene.fitness, scene.mutate, selection, elitism, rng
-    )  # steps 4, 6
+    # Steps 4 and 6: score each string, and breed the next population.
+    return genetic.genetic_steps(strings, scene.fitness, scene.mutate, selection, elitism, rng)
 
 
 class Interpretation(NamedTuple):
@@ -147,9 +146,10 @@ def genetic_interpretation(
     """
     checks.whole_number(max_generations, "max_generations", least=0)
     steps = genetic_interpretation_steps(scene, start, population, selection, elitism, rng)
+    # Step 5: stop when the best string has stalled.
     run = until_converged(
         steps, lambda g: g.best_fitness, max_generations, tolerance, patience=patience
-    )  # step 5
+    )
     best = to_names(run.last.best, scene.labels)  # step 7
     reason = run.reason.replace("iteration", "generation")
     return Interpretation(best, run.last.best_fitness, run.history, run.converged, reason)

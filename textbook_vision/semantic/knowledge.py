@@ -130,9 +130,8 @@ class LearnedKnowledge:
             raise ValueError(
                 "the graph must have the same axes and channels as the training images"
             )
-        return np.asarray(
-            piecewise_linear(x, self.expected[:, k], self.limits[:, k]).prod(axis=0)
-        )  # (10.52)
+        P = piecewise_linear(x, self.expected[:, k], self.limits[:, k])
+        return np.asarray(P.prod(axis=0))  # (10.52)
 
     def binary(self, hypotheses: Hypotheses) -> Floats:
         (i, j), label = hypotheses.arcs, hypotheses.label

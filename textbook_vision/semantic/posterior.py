@@ -96,12 +96,12 @@ class PosteriorScene:
         merged = Hypotheses(graph, strings)
         evidence = self.evidence.take(np.arange(N) * R + strings).sum(axis=1)
         k, m = (strings.take(end, axis=1) for end in graph.pairs.T)
-        boundaries = (self.costs.take(k * R + m) * self.lengths).sum(axis=1)
-        regions = merged.per_string(np.ones(len(merged)))
-        misfit = self._misfit(merged, k * R + m) if len(self.prior.expected) else np.zeros(size)
-        return np.asarray(
-            evidence - boundaries - self.region * regions - self.structure * misfit
-        )  # (G3)
+        kinds = k * R + m  # the two labels across each primary boundary, as one number
+        boundaries = (self.costs.take(kinds) * self.lengths).sum(axis=1)
+        N_R = merged.per_string(np.ones(len(merged)))
+        misfit = self._misfit(merged, kinds) if len(self.prior.expected) else np.zeros(size)
+        score: Floats = evidence - boundaries - self.region * N_R - self.structure * misfit  # (G3)
+        return score
 
     def _misfit(self, merged: Hypotheses, kinds: Integers) -> Floats:
         size, R = len(kinds), len(self.labels)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
+from PIL import Image
 
 from textbook_vision import checks
 from textbook_vision.arrays import Array, Floats, Integers, normalised, softmax
-from textbook_vision.images import ImageLike, read_image
+from textbook_vision.images import ImageLike, read_image, resized
 from textbook_vision.model_files import Saveable
 from textbook_vision.regions import RegionGraph, primary_segmentation
 from textbook_vision.regions.classifier import RegionClassifier, learn_classifier
@@ -75,12 +76,8 @@ class Interpreter(Saveable):
         unlabelled: int | None = None,
     ) -> Self:
         """Learn from images and label images, files or arrays, ignoring the label `unlabelled`."""
-        pictures, indices, classes = training_data(images, label_images, unlabelled)
-        if (R := len(classes)) > MOST_CLASSES:
-            raise ValueError(
-                f"label_images hold {R} different values and the limit is {MOST_CLASSES}; "
-                "were they saved as JPEG, or resized with smoothing?"
-            )
+        pictures, indices, classes = training_data(images, label_images, unlabelled, MOST_CLASSES)
+        R = len(classes)
         colour = any(picture.ndim == 3 for picture in pictures)
         small = [_reduced(picture, colour) for picture in pictures]
         truths = [
@@ -174,15 +171,10 @@ def _pooled(P: Floats, primary: RegionGraph, graph: RegionGraph, power: Floats |
 
 def _reduced(picture: Array, colour: bool) -> Array:
     """The picture as [h, w, channel], no larger than LONGEST_SIDE."""
-    from PIL import Image
-
     scale = min(1, LONGEST_SIDE / max(picture.shape[:2]))
-    size = max(1, round(scale * picture.shape[1])), max(1, round(scale * picture.shape[0]))
-    planes = np.moveaxis(np.atleast_3d(picture), -1, 0)
-    small = np.dstack(
-        [np.asarray(Image.fromarray(plane).resize(size, Image.Resampling.BOX)) for plane in planes]
-    )
-    return np.repeat(small, 3, axis=2) if colour and len(planes) == 1 else small
+    h, w = (max(1, round(scale * side)) for side in picture.shape[:2])
+    small = resized(picture, h, w, Image.Resampling.BOX)
+    return np.repeat(small, 3, axis=2) if colour and picture.ndim == 2 else small
 
 
 def _resampled(labels: Integers, shape: tuple[int, ...]) -> Integers:

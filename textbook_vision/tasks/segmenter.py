@@ -79,13 +79,8 @@ class Segmenter(Saveable):
         rng: Seed = 0,
     ) -> Self:
         """Learn from files or arrays, of any sizes. Pixels labelled `unlabelled` have no class."""
-        data, rng = training_data(images, label_images, unlabelled), np.random.default_rng(rng)
-        K = len(data.classes)
-        if K > MOST_CLASSES:
-            raise ValueError(
-                f"label_images hold {K} different values and the limit is {MOST_CLASSES} classes; "
-                "save label images without loss (PNG, not JPEG) and resize them without smoothing"
-            )
+        data = training_data(images, label_images, unlabelled, MOST_CLASSES)
+        K, rng = len(data.classes), np.random.default_rng(rng)
         colour = not self.grey and any(image.ndim == 3 for image in data.images)
         pyramids = map(replace(self, colour=colour).pyramid, data.images)
         multiple = BLOCK * 2 ** (self._depth - 1)

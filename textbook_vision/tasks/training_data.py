@@ -19,7 +19,10 @@ class TrainingData(NamedTuple):
 
 
 def training_data(
-    images: Iterable[ImageLike], label_images: Iterable[ImageLike], unlabelled: int | None = None
+    images: Iterable[ImageLike],
+    label_images: Iterable[ImageLike],
+    unlabelled: int | None = None,
+    most_classes: int | None = None,
 ) -> TrainingData:
     """Read pairs of files or arrays. Pixels whose label is `unlabelled` belong to no class.
 
@@ -46,5 +49,11 @@ def training_data(
     classes = classes[classes != unlabelled]
     if len(classes) < 2:
         raise ValueError(f"label_images hold only the classes {classes.tolist()}; two are needed")
+    if most_classes is not None and len(classes) > most_classes:
+        raise ValueError(
+            f"label_images hold {len(classes)} different values and the limit is {most_classes} "
+            "classes; save label images without loss (PNG, not JPEG) and resize them without "
+            "smoothing"
+        )
     indices = [np.where(truth == unlabelled, -1, classes.searchsorted(truth)) for truth in labels]
     return TrainingData(pictures, indices, classes)
