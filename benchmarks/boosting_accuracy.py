@@ -9,8 +9,9 @@ import numpy as np
 
 from benchmarks.boosting_scenes import cmu_mit_set, opencv_file, sorted_boxes, validation_set
 from benchmarks.harness import markdown, publish
-from textbook_vision.boosting import Cascade, detect, detection_roc, face_cascade
+from textbook_vision.boosting import Cascade, detect, detection_roc, face_cascade, train_detector
 from textbook_vision.boosting.opencv import OpenCVScan
+from textbook_vision.boosting.train_faces import material
 
 
 def comparison(name, images, truth, allowances):
@@ -34,6 +35,21 @@ def comparison(name, images, truth, allowances):
     table = markdown(headings + [f"With {n} false" for n in allowances], rows)
     size = f"{len(images)} images, {sum(image.size for image in images) / 1e6:.0f} megapixels"
     publish(name, f"{size}, {sum(map(len, truth))} faces.\n\n{table}")
+
+
+def own_detector(data, images, truth):
+    """What `train detector` makes of a few hundred crops, with no setting changed."""
+    heads, scenes = material(data)[0]
+    crops = heads[:4000:10, 5:33, 4:32]
+    scenes = [scene for scene in scenes if "nonface" in str(scene)]
+    cascade = train_detector(crops, scenes).cascade
+    roc = detection_roc([detect(image, cascade) for image in images], truth)
+    publish(
+        "boosting-own",
+        f"From {len(crops)} crops and {len(scenes)} backgrounds it learns {len(cascade.stages)} "
+        f"stages with {sum(cascade.sizes):,} features, and finds {roc.detection_rate[-1]:.1%} of "
+        f"the CMU+MIT faces with {roc.false_positives[-1]} false detections.",
+    )
 
 
 def agreement(images):
@@ -61,4 +77,5 @@ def run(data):
     images, truth = cmu_mit_set(data)
     comparison("boosting-cmu", images, truth, (10, 40, 100))
     comparison("boosting-validation", *validation_set(data), (3, 10, 30))
+    own_detector(data, images, truth)
     agreement(images)

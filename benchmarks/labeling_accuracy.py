@@ -39,7 +39,8 @@ def graph_cut(graph, P, strength, sensitivity):
 
 def run(data):
     (images, labels), (test_images, test_labels) = msrc(data)
-    pictures, truths, classes = training_data(images, labels, unlabelled=VOID)
+    traced = training_data(images, labels, unlabelled=VOID)
+    pictures, truths, classes = list(traced.pictures()), traced.indices, traced.classes
     graphs, R = [graph_of(picture) for picture in pictures], len(classes)
 
     def cases(train, others):

@@ -12,11 +12,12 @@ from textbook_vision.emissions import Bernoulli, Gaussian, GaussianMixture, Pois
 from textbook_vision.examples import ink_model, ink_pyramid_model, seaweed_model
 from textbook_vision.hmm import HMM, estimate_chain
 from textbook_vision.hmm2d import HMM2D, copying_transition
+from textbook_vision.network import Network
 from textbook_vision.regions import RegionClassifier
 from textbook_vision.semantic import LearnedKnowledge, ProbabilityTables, StructurePrior
-from textbook_vision.tasks import Annotator, BlockClassifier, Concept, Interpreter, Segmenter
+from textbook_vision.tasks import Annotator, Concept, Interpreter, Segmenter
 
-CLASSIFIER = BlockClassifier((np.eye(2, 8),), (np.array([[2.0], [0.0]]),))
+CLASSIFIER = Network((np.eye(2, 8),), (np.array([[2.0], [0.0]]),))
 MODELS = {
     **BOOSTING_MODELS,
     "HMM": seaweed_model(),
@@ -27,7 +28,7 @@ MODELS = {
     "Precomputed": Precomputed(3),
     "Gaussian": Gaussian([[0, 1]], [[[2, 1], [1, 3]]], floor=1e-4),
     "GaussianMixture": GaussianMixture([[0.25, 0.75]], [[0, 1]], [[1, 2]]),
-    "RegionClassifier": RegionClassifier((np.eye(2),), (np.array([0.5, 0]),)),
+    "RegionClassifier": RegionClassifier(CLASSIFIER),
     "LearnedKnowledge": LearnedKnowledge((0, 1), np.eye(2), np.ones((2, 2)), np.ones((6, 2, 2, 2))),
     "ProbabilityTables": ProbabilityTables(
         Gaussian([0, 1], [1, 2]), np.ones(2) / 2, 0.25, np.eye(2, 3), np.ones((16, 2, 2)) / 4
@@ -46,17 +47,25 @@ MODELS = {
     "Resolution": ink_pyramid_model().finer[0],
     "Concept": Concept("ink", ink_pyramid_model(), ("dark", "page")),
     "Annotator": Annotator(concepts=(Concept(3, ink_pyramid_model()),), problems=("a note",)),
-    "BlockClassifier": CLASSIFIER,
+    "Network": CLASSIFIER,
     "Segmenter": Segmenter(
         features="dct",
-        labels=np.array([3, 7]),
+        classes=np.array([3, 7]),
         model=HMM2D(copying_transition(2, 0.75), Precomputed(2)),
         classifier=CLASSIFIER,
     ),
 }
-PARTS = "RegionClassifier", "StructurePrior", "ProbabilityTables", "LearnedKnowledge"
 MODELS["Interpreter"] = Interpreter(
-    "book", 400, 9, 1, np.array([3, 7]), True, *map(MODELS.get, PARTS)
+    "book",
+    400,
+    9,
+    1,
+    classes=np.array([3, 7]),
+    colour=True,
+    classifier=MODELS["RegionClassifier"],
+    prior=MODELS["StructurePrior"],
+    tables=MODELS["ProbabilityTables"],
+    knowledge=MODELS["LearnedKnowledge"],
 )
 
 

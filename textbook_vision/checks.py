@@ -17,8 +17,14 @@ def floats(values: Any, name: str) -> Floats:
     """`values` as floats, not copied if they already are. None and masked entries become NaN."""
     if isinstance(values, np.ma.MaskedArray):
         values = values.tolist()
-    if getattr(getattr(values, "dtype", None), "kind", None) == "c":
-        raise ValueError(f"{name} holds complex numbers; pass real ones")
+    if hasattr(values, "columns"):  # a pandas table, whose columns may hold its own NA
+        values = np.transpose([floats(column, f"{name}[{k!r}]") for k, column in values.items()])
+    if (kind := getattr(getattr(values, "dtype", None), "kind", None)) in ("c", "M"):
+        raise ValueError(
+            f"{name} holds {'dates' if kind == 'M' else 'complex numbers'}; pass real numbers"
+        )
+    if kind and hasattr(values, "isna") and values.isna().any():
+        values = values.to_numpy(object, na_value=None)
     try:
         return np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError) as error:

@@ -41,7 +41,7 @@ KINDS = {
     "Resolution": "hmm2d",
     "Annotator": "tasks",
     "Concept": "tasks",
-    "BlockClassifier": "tasks",
+    "Network": "network",
     "Segmenter": "tasks",
     "Cascade": "boosting",
     "HaarFeatures": "boosting",

@@ -12,8 +12,13 @@ Names: TypeAlias = Sequence[Hashable]
 
 
 def as_list(values: Any) -> list[Any]:
-    """A list of plain Python values from a list, a string, an array or a pandas table."""
-    table = values.to_numpy() if hasattr(values, "columns") else values
+    """A list of plain Python values from a list, a string, an array or a pandas table.
+
+    A table of one column gives that column's values.
+    """
+    table = values.to_numpy(object, na_value=None) if hasattr(values, "columns") else values
+    if isinstance(table, np.ndarray) and table.shape[1:] == (1,):
+        table = table[:, 0]
     return list(table.tolist() if hasattr(table, "tolist") else table)
 
 
@@ -43,13 +48,12 @@ def names_in(values: Iterable[Any]) -> tuple[Hashable, ...]:
     >>> names_in(["wet", None, "dry", "wet"])
     ('dry', 'wet')
     """
-    if isinstance(values, np.ndarray) and values.shape[1:] == (1,):
-        values = values[:, 0]
     try:
         found = {value for value in set(as_list(values)) if not is_missing(value)}
     except TypeError:
         raise ValueError(
-            "expected one name or number for each step; wrap several sequences in Sequences([...])"
+            "expected one name or number for each step; pass one column of a table, "
+            "and wrap several sequences in Sequences([...])"
         ) from None
     return tuple(sorted(found, key=lambda value: (isinstance(value, str), value)))
 

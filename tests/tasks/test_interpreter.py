@@ -64,7 +64,7 @@ FAULTS = {
     "call fit": lambda: Interpreter().predict(np.zeros((4, 4))),
     "method is 'fast'": lambda: Interpreter("fast"),
     "one label for each pixel": lambda: Interpreter().fit([np.zeros((4, 4))], [np.eye(5)]),
-    "one label image for each": lambda: Interpreter().fit([np.zeros((4, 4))], []),
+    "label_images is empty": lambda: Interpreter().fit([np.zeros((4, 4))], []),
     "must be a list": lambda: Interpreter().fit(np.zeros((4, 4)), np.eye(4)),
     "two are needed": lambda: Interpreter().fit([np.eye(4)], [np.eye(4)], unlabelled=0),
     "JPEG": lambda: Interpreter().fit([np.eye(10)], [np.arange(100).reshape(10, 10)]),

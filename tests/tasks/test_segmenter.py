@@ -5,7 +5,8 @@ from PIL import Image
 from scipy.optimize import approx_fprime
 
 from textbook_vision import examples
-from textbook_vision.tasks import BlockClassifier, Segmenter, segmenter_training, tiles
+from textbook_vision.network import Network
+from textbook_vision.tasks import Segmenter, segmenter_training, tiles
 from textbook_vision.tasks.segmenter import METHODS
 
 
@@ -27,8 +28,8 @@ def test_odd_sizes_a_missing_class_unlabelled_pixels_and_saving(method, grey, tm
     found, p = segmenter.predict(new), segmenter.predict_proba(new)
     assert found.shape == truth.shape
     assert np.mean(found == truth) > 0.9
-    assert segmenter.labels.tolist() == [3, 10, 200]
-    assert np.mean(segmenter.labels[p.argmax(axis=2)] == truth) > 0.9
+    assert segmenter.classes.tolist() == [3, 10, 200]
+    assert np.mean(segmenter.classes[p.argmax(axis=2)] == truth) > 0.9
     assert_allclose(p.sum(axis=2), 1, atol=1e-5)
     for odd in np.zeros((1, 1)), np.ones((5, 40, 3)), new[..., 0]:
         assert segmenter.predict(odd).shape == odd.shape[:2]
@@ -86,7 +87,7 @@ def test_back_propagation_matches_finite_differences():
 
     def net(flat):
         parts = [p.reshape(s) for p, s in zip(np.split(flat, [12, 24, 28]), shapes, strict=True)]
-        return BlockClassifier(tuple(parts[:2]), tuple(parts[2:]))
+        return Network(tuple(parts[:2]), tuple(parts[2:]))
 
     point = rng.normal(size=31)
     slope = approx_fprime(point, lambda flat: -net(flat).log_posteriors(x)[range(5), y].mean())

@@ -12,6 +12,7 @@ from textbook_vision.boosting.detection import Detections, detect
 from textbook_vision.boosting.haar import HaarFeatures, feature_counts, haar_features
 from textbook_vision.boosting.integral import integral_image, rectangle_sum
 from textbook_vision.boosting.merging import merge_boxes
+from textbook_vision.boosting.own_objects import train_detector
 from textbook_vision.boosting.plan import Plan
 from textbook_vision.boosting.roc import Roc, detection_roc, match_boxes, roc_curve
 from textbook_vision.boosting.runs import train_cascade
@@ -52,4 +53,5 @@ __all__ = [
     "roc_curve",
     "run_cascade",
     "train_cascade",
+    "train_detector",
 ]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 from tqdm import tqdm
 
 from textbook_vision import checks
@@ -16,7 +17,8 @@ from textbook_vision.boosting.haar import haar_features, window_shape
 from textbook_vision.boosting.plan import Plan
 from textbook_vision.boosting.pyramid import resized
 from textbook_vision.boosting.training import StageStep, Training, cascade_steps
-from textbook_vision.boosting.windows import Bytes, grey_bytes, several, stacked
+from textbook_vision.boosting.windows import Bytes, grey_bytes, stacked
+from textbook_vision.images import several
 
 
 def train_cascade(
@@ -28,10 +30,11 @@ def train_cascade(
     progress: bool = False,
     rng: Seed = None,
 ) -> Training:
-    """Train on `positives`, crops of the object of one size, and `backgrounds`, which lack it.
+    """Train on `positives`, crops of the object, and `backgrounds`, which lack it.
 
-    Both are lists of images or of files. The state is saved to `checkpoint` after each stage. If
-    that file exists the run goes on from it, and ends as if it had never been interrupted.
+    Both are lists of images or of files. Crops may differ in size if the plan has a window. The
+    state is saved to `checkpoint` after each stage. If that file exists the run goes on from it,
+    and ends as if it had never been interrupted.
 
     >>> noise = np.random.default_rng(0).integers(200, size=(41, 40, 40), dtype=np.uint8)
     >>> bright_tops = noise[1:, :6, :6] // 4 + np.uint8([[200]] * 3 + [[0]] * 3)
@@ -67,6 +70,10 @@ def train_cascade(
 
 
 def _checked_positives(positives: Any, plan: Plan) -> tuple[Bytes, tuple[int, int]]:
+    if plan.window is not None:
+        positives = _of_one_size(
+            [grey_bytes(crop) for crop in several(positives, "positives")], plan.window
+        )
     examples = stacked(positives, "positives")
     window = window_shape(examples.shape[1:] if plan.window is None else plan.window)
     if len(examples) < 2:
@@ -84,6 +91,14 @@ def _checked_positives(positives: Any, plan: Plan) -> tuple[Bytes, tuple[int, in
     if plan.augmentation is None:
         examples = np.stack([resized(example, window) for example in examples])
     return examples, window
+
+
+def _of_one_size(crops: list[Bytes], window: tuple[int, int]) -> list[Bytes]:
+    """Crops of different sizes are brought to one and a half windows."""
+    if len({crop.shape for crop in crops}) == 1:
+        return crops
+    size, smooth = (window[1] * 3 // 2, window[0] * 3 // 2), Image.Resampling.BILINEAR
+    return [np.asarray(Image.fromarray(crop).resize(size, smooth)) for crop in crops]
 
 
 def _checked_backgrounds(backgrounds: Any, window: tuple[int, int]) -> list[Bytes]:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from textbook_vision.arrays import Array, Integers
 from textbook_vision.boosting.haar import Corners, HaarFeatures, window_shape
 from textbook_vision.boosting.integral import integral_image, tilted_integral_image
-from textbook_vision.images import MAX_PIXELS, ImageLike, read_image
+from textbook_vision.images import ImageLike, photograph, read_image, several
 
 Bytes: TypeAlias = NDArray[np.uint8]
 Values: TypeAlias = NDArray[np.float32]
@@ -132,14 +132,13 @@ def grey_bytes(image: ImageLike) -> Bytes:
     >>> grey_bytes([[0.0, 0.2, 1.0]]).tolist()
     [[0, 51, 255]]
     """
-    ready = type(image) is np.ndarray and image.dtype == np.uint8 and image.ndim == 2
-    if ready and 0 < np.asarray(image).size <= MAX_PIXELS:
-        return np.asarray(image)
-    pixels = np.rint(read_image(image) * 255).astype(np.uint8)
-    if pixels.ndim == 3:
-        grey = sum(pixels[..., k] * weight for k, weight in enumerate(LUMA))
-        pixels = np.asarray((grey + 2**14) >> 15).astype(np.uint8)
-    return np.asarray(pixels)
+    pixels = photograph(image)
+    if pixels.dtype != np.uint8 or pixels.shape[2] in (2, 4):
+        pixels = np.atleast_3d(np.rint(read_image(pixels) * 255).astype(np.uint8))
+    if pixels.shape[2] == 1:
+        return np.asarray(pixels[..., 0])
+    grey = sum(pixels[..., k] * weight for k, weight in enumerate(LUMA))
+    return np.asarray((grey + 2**14) >> 15).astype(np.uint8)
 
 
 def stacked(images: Any, name: str) -> Bytes:
@@ -154,13 +153,3 @@ def stacked(images: Any, name: str) -> Bytes:
                 "resize them all to one shape"
             )
     return np.stack(pixels)
-
-
-def several(images: Any, name: str) -> list[Any]:
-    """A list of at least one image."""
-    single = isinstance(images, str) or getattr(images, "ndim", 3) < 3
-    if single or not hasattr(images, "__iter__"):
-        raise ValueError(f"{name} must be a list of images or of their files; put one in a list")
-    if not (listed := list(images)):
-        raise ValueError(f"{name} is empty; give it at least one image")
-    return listed

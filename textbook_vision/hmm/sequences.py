@@ -15,12 +15,15 @@ Result = TypeVar("Result")
 class Sequences:
     """Marks several independent sequences. Functions then give one result for each.
 
+    A pandas column may be split as `Sequences(table.groupby("patient")["symptom"])`.
+
     >>> len(Sequences([[0], [0, 1, 1]]))
     2
     """
 
     def __init__(self, sequences: Iterable[Any]) -> None:
-        self.items = tuple(sequences)
+        grouped = hasattr(sequences, "get_group")  # which gives pairs of a key and a group
+        self.items = tuple((group for _, group in sequences) if grouped else sequences)
         if not self.items:
             raise ValueError("Sequences is empty; give it at least one sequence")
 

@@ -1,5 +1,6 @@
 """One drawing function for each structure. Each draws on `ax`, or on a new figure."""
 
+from textbook_vision.palette import COLOURS
 from textbook_vision.plotting.boosting import draw_boxes, draw_feature, draw_roc, draw_windows
 from textbook_vision.plotting.hmm import draw_chain, draw_states, draw_trellis, draw_words
 from textbook_vision.plotting.meshes import draw_diagonals, draw_grid, draw_maps, draw_mesh
@@ -12,7 +13,7 @@ from textbook_vision.plotting.regions import (
     draw_tree,
 )
 from textbook_vision.plotting.semantic import draw_hypotheses
-from textbook_vision.plotting.style import COLOURS, draw_history, use_style
+from textbook_vision.plotting.style import draw_history, use_style
 
 __all__ = [
     "COLOURS",

@@ -12,7 +12,8 @@ from textbook_vision.boosting import HaarFeatures, Roc
 from textbook_vision.boosting.merging import checked_boxes
 from textbook_vision.boosting.windows import grey_bytes, stacked
 from textbook_vision.images import ImageLike
-from textbook_vision.plotting.style import COLOURS, axes_or_new, plain
+from textbook_vision.palette import COLOURS
+from textbook_vision.plotting.style import DASHES, axes_or_new, plain
 
 
 def draw_boxes(
@@ -61,9 +62,9 @@ def draw_windows(windows: Any, columns: int = 12, ax: Axes | None = None) -> Axe
 
 def draw_roc(curves: Mapping[str, Roc], ax: Axes | None = None) -> Axes:
     """The detection rate against the number of false positives, for each named curve."""
-    ax, dashes = axes_or_new(ax, 5.5, 3.2), ("-", "--", "-.", ":")
+    ax = axes_or_new(ax, 5.5, 3.2)
     lines = [
-        ax.step(roc.false_positives, roc.detection_rate, where="post", ls=dashes[k % 4])[0]
+        ax.step(roc.false_positives, roc.detection_rate, where="post", ls=DASHES[k % 4])[0]
         for k, roc in enumerate(curves.values())
     ]
     ax.legend(lines, map(plain, curves))

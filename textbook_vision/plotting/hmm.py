@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from textbook_vision.arrays import Array, Floats, log, normalised
 from textbook_vision.hmm import HMM, LogTable, MarkovChain
 from textbook_vision.names import Names, to_indices
-from textbook_vision.plotting.style import FAINT, HIGHLIGHT, INK, axes_or_new, colour, plain
+from textbook_vision.palette import colour
+from textbook_vision.plotting.style import FAINT, HIGHLIGHT, INK, axes_or_new, plain
 
 
 def draw_chain(chain: MarkovChain, ax: Axes | None = None) -> Axes:

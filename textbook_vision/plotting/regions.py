@@ -12,13 +12,12 @@ from numpy.typing import ArrayLike
 from textbook_vision.arrays import Floats
 from textbook_vision.labeling.trees import Node
 from textbook_vision.names import Names
+from textbook_vision.palette import COLOURS, colour
 from textbook_vision.plotting.style import (
-    COLOURS,
     FAINT,
     HIGHLIGHT,
     INK,
     axes_or_new,
-    colour,
     plain,
 )
 from textbook_vision.regions import DualGraph, RegionGraph

@@ -1,19 +1,18 @@
-"""The one plot style. Its colours are Okabe and Ito's, chosen for colour-blind readers."""
+"""The one plot style."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import matplotlib.pyplot as plt
-import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from textbook_vision.arrays import Floats
+from textbook_vision.palette import COLOURS
 
-COLOURS = ("#E69F00", "#56B4E9", "#0072B2", "#009E73", "#D55E00", "#CC79A7", "#F0E442", "#555555")
 INK, FAINT, HIGHLIGHT = "#222222", "#C8C8C8", "#D55E00"
+
+DASHES = ("-", "--", "-.", ":")
 
 STYLE: dict[Any, Any] = {
     "axes.prop_cycle": f"cycler(color={[COLOURS[k] for k in (2, 0, 3, 4, 1, 5, 7)]})",
@@ -48,17 +47,10 @@ def plain(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
-def colour(k: int, strength: float = 1.0) -> Floats:
-    """The k-th colour as RGB, mixed with white. Past the eighth they repeat, paler each time."""
-    strength *= 0.55 ** (k // len(COLOURS))
-    return np.asarray(1 - strength * (1 - np.array(to_rgb(COLOURS[k % len(COLOURS)]))))
-
-
 def draw_history(histories: Mapping[str, ArrayLike], ylabel: str, ax: Axes | None = None) -> Axes:
     """One curve for each named run of an iterative algorithm, against the iteration."""
     ax = axes_or_new(ax, 6.5, 3)
-    dashes = ("-", "--", "-.", ":")
-    lines = [ax.plot(h, ls=dashes[k % 4])[0] for k, h in enumerate(histories.values())]
+    lines = [ax.plot(h, ls=DASHES[k % 4])[0] for k, h in enumerate(histories.values())]
     ax.legend(lines, map(plain, histories))
     ax.set(xlabel="iteration", ylabel=ylabel)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))

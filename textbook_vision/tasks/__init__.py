@@ -1,7 +1,6 @@
 """Whole jobs on a user's images, each with `fit`, `predict`, `save` and `load`."""
 
 from textbook_vision.tasks.annotator import Annotator
-from textbook_vision.tasks.block_classifier import BlockClassifier
 from textbook_vision.tasks.concepts import Concept
 from textbook_vision.tasks.interpreter import Interpreter
 from textbook_vision.tasks.segmenter import Segmenter
@@ -9,7 +8,6 @@ from textbook_vision.tasks.unsupervised import segment_unsupervised
 
 __all__ = [
     "Annotator",
-    "BlockClassifier",
     "Concept",
     "Interpreter",
     "Segmenter",

@@ -16,14 +16,15 @@ from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from textbook_vision import checks
+from textbook_vision.arrays import Seed
 from textbook_vision.hmm2d.many_models import ModelStack
+from textbook_vision.image_folders import Folder, list_categories
 from textbook_vision.images import ImageLike
 from textbook_vision.model_files import Saveable
 from textbook_vision.tasks.concepts import RECIPES, Concept, Outcome, fingerprint, learn_concept
-from textbook_vision.tasks.image_folders import list_categories
+from textbook_vision.tasks.training_data import kept_seed
 from textbook_vision.tasks.words import word_chances
 
-Folder: TypeAlias = str | os.PathLike[str]
 Words: TypeAlias = Mapping[Any, Iterable[str]] | None
 
 CHANCE = 0.05
@@ -43,13 +44,13 @@ class Annotator(Saveable):
     """
 
     method: str = "scenes"
-    seed: int = 0
+    rng: Seed = 0
     concepts: tuple[Concept, ...] = field(default=(), repr=False, kw_only=True)
     problems: tuple[str, ...] = field(default=(), repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         checks.one_of(self.method, "method", RECIPES)
-        self.seed = checks.whole_number(self.seed, "seed", least=0)
+        self.rng = kept_seed(self.rng)
 
     def fit(
         self,
@@ -77,7 +78,8 @@ class Annotator(Saveable):
 
     def fit_folder(self, folder: Folder, words: Words = None, **run: Any) -> Self:
         """`fit` on a folder with one subfolder of images for each category."""
-        groups, problems = list_categories(folder)
+        groups, strays = list_categories(folder)
+        problems = [f"{p} is not an image in a category's folder, and was skipped" for p in strays]
         return self._learn(groups, words, problems, keep=False, **run)
 
     def rank(self, image: ImageLike) -> dict[Any, float]:
@@ -99,10 +101,16 @@ class Annotator(Saveable):
         A word is kept if (M26) is at most `chance`, or if the very best concept has it. By
         default `top` is a twentieth of the dictionary, from 1 to 5.
         """
+        return self.words_for(self.rank(image), top, chance)
+
+    def words_for(
+        self, ranking: Iterable[Any], top: int | None = None, chance: float = CHANCE
+    ) -> list[str]:
+        """As `annotate`, for a picture that `rank` has already scored."""
         top = min(max(len(self.concepts) // 20, 1), 5) if top is None else top
         top, chance = checks.whole_number(top, "top"), checks.number(chance, "chance", most=1)
         described = {concept.name: concept.words for concept in self.concepts}
-        ranked = [described[name] for name in self.rank(image)]
+        ranked = [described[name] for name in ranking]
         return [w for w, p in word_chances(ranked, top).items() if p <= chance or w in ranked[0]]
 
     @cached_property
@@ -146,7 +154,8 @@ class Annotator(Saveable):
         self, groups: Mapping[Any, Sequence[ImageLike]], n_jobs: int | None, folder: Folder | None
     ) -> Iterator[Outcome]:
         """Concepts that a checkpoint holds, and then the others as the workers finish them."""
-        jobs = {name: (name, images, self.method, self.seed) for name, images in groups.items()}
+        seed = kept_seed(self.rng)
+        jobs = {name: (name, images, self.method, seed) for name, images in groups.items()}
         files = {}
         if folder is not None:
             Path(folder).mkdir(parents=True, exist_ok=True)

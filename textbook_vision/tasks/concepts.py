@@ -12,7 +12,7 @@ import numpy as np
 from textbook_vision import hmm2d
 from textbook_vision.arrays import Floats
 from textbook_vision.features.scenes import alip_pyramid, scene_pyramid
-from textbook_vision.images import ImageLike, read_image
+from textbook_vision.images import ImageLike, named, read_image
 from textbook_vision.tasks.unsupervised import mixture_as_mesh
 
 ITERATIONS, FLOOR = 5, 1e-3
@@ -56,7 +56,7 @@ def learn_concept(name: Any, images: Sequence[ImageLike], method: str, seed: int
         try:
             pyramids.append(recipe.pyramid(image))
         except (OSError, ValueError) as error:
-            problems.append(f"image {k} of {name!r} was skipped: {error}")
+            problems.append(f"{named(image, f'image {k} of {name!r}')} was skipped: {error}")
     if not pyramids:
         return Outcome(None, [*problems, f"{name!r} has no readable image, and was left out"])
     return Outcome(Concept(name, fit_model(pyramids, recipe, seed)), problems)

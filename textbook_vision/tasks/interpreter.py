@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image
 
 from textbook_vision import checks
-from textbook_vision.arrays import Array, Floats, Integers, normalised, softmax
-from textbook_vision.images import ImageLike, read_image, resized
+from textbook_vision.arrays import Array, Floats, Integers, Seed, normalised, softmax
+from textbook_vision.images import ImageLike, read_image, resampled, resized
 from textbook_vision.model_files import Saveable
 from textbook_vision.regions import RegionGraph, primary_segmentation
 from textbook_vision.regions.classifier import RegionClassifier, learn_classifier
@@ -27,7 +27,7 @@ from textbook_vision.semantic import (
     semantic_merging,
 )
 from textbook_vision.semantic.merging import merged
-from textbook_vision.tasks.training_data import training_data
+from textbook_vision.tasks.training_data import kept_seed, training_data
 
 METHODS = ("genetic", "regions", "merging", "book")
 LONGEST_SIDE = 384  # larger images are reduced to this, and their labels enlarged again
@@ -53,37 +53,36 @@ class Interpreter(Saveable):
     method: str = "genetic"
     n_regions: int = 6000
     generations: int = 600
-    rng: int = 0
+    rng: Seed = 0
     # What `fit` learns.
-    classes: Integers | None = field(default=None, repr=False)
-    colour: bool = field(default=False, repr=False)
-    classifier: RegionClassifier | None = field(default=None, repr=False)
-    prior: StructurePrior | None = field(default=None, repr=False)
-    tables: ProbabilityTables | None = field(default=None, repr=False)
-    knowledge: LearnedKnowledge | None = field(default=None, repr=False)
+    classes: Integers | None = field(default=None, repr=False, kw_only=True)
+    colour: bool = field(default=False, repr=False, kw_only=True)
+    classifier: RegionClassifier | None = field(default=None, repr=False, kw_only=True)
+    prior: StructurePrior | None = field(default=None, repr=False, kw_only=True)
+    tables: ProbabilityTables | None = field(default=None, repr=False, kw_only=True)
+    knowledge: LearnedKnowledge | None = field(default=None, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         checks.one_of(self.method, "method", METHODS)
         checks.whole_number(self.n_regions, "n_regions", least=2)
         checks.whole_number(self.generations, "generations", least=0)
-        if isinstance(self.rng, np.random.Generator):  # keep a seed, which can be saved
-            self.rng = int(self.rng.integers(2**31))
+        self.rng = kept_seed(self.rng)
 
     def fit(
         self,
         images: Iterable[ImageLike],
         label_images: Iterable[ImageLike],
-        unlabelled: int | None = None,
+        unlabelled: int | str | None = None,
+        progress: bool = False,
     ) -> Self:
         """Learn from images and label images, files or arrays, ignoring the label `unlabelled`."""
-        pictures, indices, classes = training_data(images, label_images, unlabelled, MOST_CLASSES)
-        R = len(classes)
-        colour = any(picture.ndim == 3 for picture in pictures)
-        small = [_reduced(picture, colour) for picture in pictures]
-        truths = [
-            _resampled(truth, image.shape[:2]) for truth, image in zip(indices, small, strict=True)
-        ]
-        graphs = [self._primary_graph(image) for image in small]
+        data = training_data(images, label_images, unlabelled, MOST_CLASSES)
+        R, colour = len(data.classes), data.has_colour()
+        small, truths, graphs = [], [], []
+        for picture, truth in zip(data.pictures(progress), data.indices, strict=True):
+            small.append(_reduced(picture, colour))
+            truths.append(resampled(truth, small[-1].shape[:2]).astype(np.intp))
+            graphs.append(self._primary_graph(small[-1]))
         learned = (
             learn_classifier(graphs, small, truths, R, self.rng),
             learn_prior(small, truths, R),
@@ -91,7 +90,7 @@ class Interpreter(Saveable):
             learn_knowledge(small, truths, range(R)),
         )
         self.classifier, self.prior, self.tables, self.knowledge = learned
-        self.classes, self.colour = classes, colour
+        self.classes, self.colour = data.classes, colour
         return self
 
     def predict(self, image: ImageLike) -> Integers:
@@ -118,7 +117,7 @@ class Interpreter(Saveable):
             ).labels
         elif self.method == "genetic":
             graph, labels = interpret(graph, P, self.prior, self.generations, self.rng)
-        return _resampled(graph.paint(self.classes[labels]), picture.shape[:2])
+        return resampled(graph.paint(self.classes[labels]), picture.shape[:2])
 
     def _primary_graph(self, image: Array) -> RegionGraph:
         # Fewer, larger regions must be told to stay compact, or noise tears them apart.
@@ -129,7 +128,7 @@ class Interpreter(Saveable):
 
 
 def interpret(
-    graph: RegionGraph, P: Floats, prior: StructurePrior, generations: int, rng: int
+    graph: RegionGraph, P: Floats, prior: StructurePrior, generations: int, rng: Seed
 ) -> tuple[RegionGraph, Integers]:
     """Algorithm 10.16 with the objective (G3), seeded with each region's most probable label.
 
@@ -175,12 +174,3 @@ def _reduced(picture: Array, colour: bool) -> Array:
     h, w = (max(1, round(scale * side)) for side in picture.shape[:2])
     small = resized(picture, h, w, Image.Resampling.BOX)
     return np.repeat(small, 3, axis=2) if colour and picture.ndim == 2 else small
-
-
-def _resampled(labels: Integers, shape: tuple[int, ...]) -> Integers:
-    """A label image at another size, by nearest neighbours."""
-    rows, columns = (
-        ((np.arange(new) + 0.5) * old / new).astype(int)
-        for old, new in zip(labels.shape, shape, strict=True)
-    )
-    return np.asarray(labels.take(rows, axis=0).take(columns, axis=1))

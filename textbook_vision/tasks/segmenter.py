@@ -1,4 +1,7 @@
-"""Supervised segmentation: learn from label images, then give each 4 by 4 block a class."""
+"""Supervised segmentation: learn from label images, then give each 4 by 4 block a class.
+
+(M21)  with a network, the mesh takes P(class | u_ij) in place of b(u_ij)
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -23,10 +26,10 @@ from textbook_vision.features.context import REACH
 from textbook_vision.features.wavelets import checked_resolutions
 from textbook_vision.images import ImageLike, Picture, read_image
 from textbook_vision.model_files import Saveable
+from textbook_vision.network import Network
 from textbook_vision.tasks import segmenter_training as training
-from textbook_vision.tasks.block_classifier import BlockClassifier
 from textbook_vision.tasks.tiles import in_tiles
-from textbook_vision.tasks.training_data import training_data
+from textbook_vision.tasks.training_data import kept_seed, training_data
 
 METHODS = ("network", "hmm", "mhmm", "hmm-bp", "mhmm-bp")
 FEATURES = ("context", "dct", "document")
@@ -38,7 +41,7 @@ NETWORK_ROUNDS, GAUSSIAN_ROUNDS = 10, 20  # of belief propagation; more change f
 class Segmenter(Saveable):
     """Classify the blocks of grey or colour images with a Markov mesh.
 
-    `method` "network" scores blocks with a `BlockClassifier`. "hmm" and "mhmm" are the slides'
+    `method` "network" scores blocks with a `Network`. "hmm" and "mhmm" are the slides'
     Gaussian models, with Viterbi training and N-best search; "hmm-bp" and "mhmm-bp" use EM and
     belief propagation instead. `states` gives the Gaussian states of each class. Colour is used
     if a training image has it, unless `grey`. docs/segmentation.md has the rest.
@@ -53,18 +56,19 @@ class Segmenter(Saveable):
     states: int | Sequence[int] | None = None
     resolutions: int = 3
     grey: bool = False
+    rng: Seed = 0
     # What `fit` learns:
-    labels: Integers | None = field(default=None, repr=False, kw_only=True)
+    classes: Integers | None = field(default=None, repr=False, kw_only=True)
     colour: bool = field(default=False, repr=False, kw_only=True)
     model: Any = field(default=None, repr=False, kw_only=True)
-    classifier: BlockClassifier | None = field(default=None, repr=False, kw_only=True)
+    classifier: Network | None = field(default=None, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         checks.one_of(self.method, "method", METHODS)
         if self.features is None:
             self.features = "context" if self.method == "network" else "dct"
         checks.one_of(self.features, "features", FEATURES)
-        self.resolutions = checked_resolutions(self.resolutions)
+        self.resolutions, self.rng = checked_resolutions(self.resolutions), kept_seed(self.rng)
         if self.states is not None:
             if self.method == "network":
                 raise ValueError("states is for the Gaussian methods; choose one, such as 'hmm'")
@@ -75,14 +79,14 @@ class Segmenter(Saveable):
         self,
         images: Iterable[ImageLike],
         label_images: Iterable[ImageLike],
-        unlabelled: int | None = None,
-        rng: Seed = 0,
+        unlabelled: int | str | None = None,
+        progress: bool = False,
     ) -> Self:
         """Learn from files or arrays, of any sizes. Pixels labelled `unlabelled` have no class."""
         data = training_data(images, label_images, unlabelled, MOST_CLASSES)
-        K, rng = len(data.classes), np.random.default_rng(rng)
-        colour = not self.grey and any(image.ndim == 3 for image in data.images)
-        pyramids = map(replace(self, colour=colour).pyramid, data.images)
+        K, rng = len(data.classes), np.random.default_rng(self.rng)
+        colour = not self.grey and data.has_colour()
+        pyramids = map(replace(self, colour=colour).pyramid, data.pictures(progress))
         multiple = BLOCK * 2 ** (self._depth - 1)
         classes = [block_classes(padded(indices, multiple)) for indices in data.indices]
         if self.method == "network":
@@ -91,12 +95,12 @@ class Segmenter(Saveable):
         else:
             states, soft = training.states_of_classes(self.states, K), self.method.endswith("-bp")
             self.model = training.gaussian_model(pyramids, classes, states, self._depth, soft, rng)
-        self.labels, self.colour = data.classes, colour
+        self.classes, self.colour = data.classes, colour
         return self
 
     def predict(self, image: ImageLike) -> Integers:
         """A label image [h, w], with the values that the training labels had."""
-        labels, picture = self._labels(), read_image(image)
+        labels, picture = self._classes(), read_image(image)
         if self.method in ("hmm", "mhmm"):
             classes = hmm2d.multiresolution_viterbi(self.model, self.pyramid(picture)).classes
         else:
@@ -104,8 +108,8 @@ class Segmenter(Saveable):
         return to_pixels(labels[classes], picture.shape)
 
     def predict_proba(self, image: ImageLike) -> Picture:
-        """Each pixel's probability of each of `labels`, [h, w, class], by belief propagation."""
-        _, picture = self._labels(), read_image(image)
+        """Each pixel's probability of each of `classes`, [h, w, class], by belief propagation."""
+        _, picture = self._classes(), read_image(image)
         return to_pixels(self._posteriors(picture).astype(np.float32), picture.shape)
 
     def pyramid(self, image: ImageLike) -> list[Array]:
@@ -143,7 +147,7 @@ class Segmenter(Saveable):
     def _depth(self) -> int:
         return self.resolutions if self.method.startswith("mhmm") else 1
 
-    def _labels(self) -> Integers:
-        if self.labels is None:
+    def _classes(self) -> Integers:
+        if self.classes is None:
             raise ValueError("this Segmenter has learned nothing; call fit, or Segmenter.load")
-        return self.labels
+        return self.classes

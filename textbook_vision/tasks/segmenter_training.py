@@ -8,16 +8,17 @@ from textbook_vision import hmm2d
 from textbook_vision.arrays import Array, Integers, normalised
 from textbook_vision.emissions import Precomputed
 from textbook_vision.hmm2d.learning import map_counts
-from textbook_vision.tasks.block_classifier import BlockClassifier, train_classifier
+from textbook_vision.network import Network, train_network
 
 MOST_BLOCKS = 200_000  # for the classifier, which sees about twice as many while it learns
+HIDDEN, STEPS = (48, 24), 1500
 STATES, MIXED_STATES, MOST_STATES = 14, 4, 64
 ITERATIONS = 6
 
 
 def classifier(
     features: Iterable[Array], classes: list[Integers], n_classes: int, rng: np.random.Generator
-) -> BlockClassifier:
+) -> Network:
     """Train on a sample of the labelled blocks, holding one image's features at a time."""
     share = MOST_BLOCKS / sum(int((c >= 0).sum()) for c in classes)
     x, y = [], []
@@ -25,7 +26,7 @@ def classifier(
         chosen = (c >= 0) & (rng.random(c.shape) < share)
         x.append(u[chosen])
         y.append(c[chosen])
-    return train_classifier(np.concatenate(x), np.concatenate(y), n_classes, rng)
+    return train_network(np.concatenate(x), np.concatenate(y), n_classes, HIDDEN, STEPS, rng)
 
 
 def mesh_of_classes(classes: list[Integers], n_classes: int) -> hmm2d.HMM2D:

@@ -1,59 +1,114 @@
 """Reading and checking the images and label images that a task learns from."""
 
-import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from tqdm import tqdm
 
-from textbook_vision.arrays import Integers
-from textbook_vision.images import ImageLike, Picture, read_image, read_labels
+from textbook_vision import checks
+from textbook_vision.arrays import Array, Integers, Seed
+from textbook_vision.images import ImageLike, Picture, named, read_image, several
+from textbook_vision.label_images import LabelImage, label_value, read_label_image, shared_values
+
+BLURRED = "save label images as PNG, not JPEG, and paint and resize them without smoothing"
 
 
 class TrainingData(NamedTuple):
-    """Pictures, each pixel's index into `classes` (-1 if unlabelled), and the label values."""
+    """Images, each pixel's index into `classes` (-1 if unlabelled), and the label values.
 
-    images: list[Picture]
-    indices: list[Integers]
+    A folder of photographs would fill the memory, so `pictures` reads the images one by one.
+    """
+
+    images: list[ImageLike]
+    indices: list[Array]
     classes: Integers
+
+    def pictures(self, progress: bool = False) -> Iterator[Picture]:
+        """Each image, as `read_image` gives it."""
+        pairs = zip(self.images, self.indices, strict=True)
+        bar = tqdm(pairs, "Learning", len(self.images), unit="image", disable=not progress)
+        for k, (image, truth) in enumerate(bar):
+            yield matching_picture(image, truth, named(image, f"images[{k}]"))
+
+    def has_colour(self) -> bool:
+        """Whether any image is in colour."""
+        return any(picture.ndim == 3 for picture in self.pictures())
 
 
 def training_data(
     images: Iterable[ImageLike],
     label_images: Iterable[ImageLike],
-    unlabelled: int | None = None,
-    most_classes: int | None = None,
+    unlabelled: int | str | None = None,
+    most_classes: int = 10_000,
 ) -> TrainingData:
-    """Read pairs of files or arrays. Pixels whose label is `unlabelled` belong to no class.
+    """Pair up files or arrays. Pixels whose label or colour is `unlabelled` have no class.
 
     >>> data = training_data([np.zeros((1, 3))], [[[7, 255, 4]]], unlabelled=255)
     >>> data.indices[0].tolist(), data.classes.tolist()
     ([[1, -1, 0]], [4, 7])
     """
-    for name, value in (("images", images), ("label_images", label_images)):
-        if isinstance(value, str | os.PathLike) or getattr(value, "ndim", 3) < 3:
-            raise ValueError(f"{name} must be a list with one entry a picture; write [{name}]")
-    pictures, labels = list(map(read_image, images)), list(map(read_labels, label_images))
-    if len(pictures) != len(labels) or not pictures:
+    images, sources = several(images, "images"), several(label_images, "label_images")
+    if len(images) != len(sources):
         raise ValueError(
-            f"there are {len(pictures)} images and {len(labels)} label_images; "
-            "give at least one image, and one label image for each"
+            f"there are {len(images)} images and {len(sources)} label_images; "
+            "give one label image for each image"
         )
-    for k, (picture, truth) in enumerate(zip(pictures, labels, strict=True)):
-        if picture.shape[:2] != truth.shape:
-            raise ValueError(
-                f"images[{k}] has {picture.shape[:2]} pixels and label_images[{k}] has "
-                f"{truth.shape}; give one label for each pixel"
-            )
-    classes = np.unique(np.concatenate([np.unique(truth) for truth in labels]))
-    classes = classes[classes != unlabelled]
+    labels = [
+        checked_labels(source, most_classes, named(source, f"label_images[{k}]"))
+        for k, source in enumerate(sources)
+    ]
+    values = shared_values(labels)
+    kept = [is_labelled(*each, unlabelled) for each in zip(labels, values, strict=True)]
+    classes = np.unique(np.concatenate(values)[np.concatenate(kept)])
     if len(classes) < 2:
         raise ValueError(f"label_images hold only the classes {classes.tolist()}; two are needed")
-    if most_classes is not None and len(classes) > most_classes:
+    if len(classes) > most_classes:
         raise ValueError(
             f"label_images hold {len(classes)} different values and the limit is {most_classes} "
-            "classes; save label images without loss (PNG, not JPEG) and resize them without "
-            "smoothing"
+            f"classes; {BLURRED}"
         )
-    indices = [np.where(truth == unlabelled, -1, classes.searchsorted(truth)) for truth in labels]
-    return TrainingData(pictures, indices, classes)
+    indices = [
+        np.where(keep, classes.searchsorted(own), -1).astype(np.int16)[label.places]
+        for label, own, keep in zip(labels, values, kept, strict=True)
+    ]
+    return TrainingData(images, indices, classes)
+
+
+def checked_labels(source: ImageLike, most_classes: int, name: str) -> LabelImage:
+    """A label image with at most so many classes, and one more value for unlabelled pixels."""
+    labels = read_label_image(source)
+    if len(labels.values) > most_classes + 1:
+        raise ValueError(
+            f"{name} holds {len(labels.values)} different values and the limit is {most_classes} "
+            f"classes; {BLURRED}"
+        )
+    return labels
+
+
+def matching_picture(image: ImageLike, truth: Array, name: str) -> Picture:
+    """The picture, which must be as large as its label image."""
+    picture = read_image(image)
+    if picture.shape[:2] != truth.shape:
+        raise ValueError(
+            f"{name} has {picture.shape[:2]} pixels and its label image has {truth.shape}; "
+            "give one label for each pixel"
+        )
+    return picture
+
+
+def kept_seed(rng: Seed) -> int:
+    """A whole number that stands for `rng`, so that a task can be saved and repeats itself."""
+    if rng is None or isinstance(rng, np.random.Generator):
+        return int(np.random.default_rng(rng).integers(2**31))
+    return checks.whole_number(rng, "rng", least=0)
+
+
+def is_labelled(label: LabelImage, values: Integers, unlabelled: int | str | None) -> Array:
+    """Which of an image's values are classes. A number names a value, and other text a colour."""
+    if isinstance(unlabelled, str):
+        is_number = unlabelled.strip().lstrip("-").isdecimal()
+        return np.asarray((values if is_number else label.colours) != label_value(unlabelled))
+    if not np.isscalar(unlabelled) and unlabelled is not None:
+        raise ValueError(f"unlabelled is {unlabelled!r}; give a number, or a colour as '255,0,0'")
+    return np.asarray(values != unlabelled)

@@ -49,8 +49,7 @@ def segment_unsupervised(
     [1, 1, 0, 0]
     """
     checks.one_of(method, "method", ("mesh", "mixture"))
-    checks.number(checks.whole_number(segments, "segments"), "segments", 1, MOST_SEGMENTS)
-    picture = read_image(image)
+    segments, picture = checked_segments(segments), read_image(image)
     u = colour_and_texture(picture)
     model = mixture_as_mesh(u, segments, np.random.default_rng(rng))
     if method == "mesh":
@@ -59,6 +58,12 @@ def segment_unsupervised(
     model = replace(model, classes=lightness.argsort(kind="stable").argsort())
     found = hmm2d.belief_propagation(model, u, max_iterations=30).classes
     return Segmentation(to_pixels(found, picture.shape), model)
+
+
+def checked_segments(segments: int) -> int:
+    """A number of segments within the limit."""
+    checks.number(checks.whole_number(segments, "segments"), "segments", 1, MOST_SEGMENTS)
+    return int(segments)
 
 
 def mixture_as_mesh(

@@ -1,0 +1,115 @@
+"""`detect`, `segment`, `interpret` and `annotate`. Each imports only the chapter that it uses."""
+
+import re
+from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from textbook_vision.arrays import Array, Integers
+from textbook_vision.cli.batch import Answer, run_batch
+from textbook_vision.cli.console import Console, counted
+from textbook_vision.csv_files import read_lists
+from textbook_vision.label_images import label_picture, label_text, label_value, read_label_image
+from textbook_vision.overlays import overlay_boxes, overlay_labels, overlay_words
+
+SEGMENTS = 4
+
+
+def detect(options: Namespace, console: Console) -> None:
+    """Boxes and their scores."""
+    from textbook_vision import boosting
+
+    cascade = None
+    if options.model:
+        xml = options.model.suffix.lower() == ".xml"
+        cascade = (boosting.Cascade.from_opencv if xml else boosting.Cascade.load)(options.model)
+    names = "scale_factor", "min_neighbors", "min_score", "min_size", "max_size"
+    settings = {name: getattr(options, name) for name in names}
+    boosting.detect([[0]], cascade, **settings)  # a bad setting fails once, not for every file
+
+    def work(picture: Array) -> Answer:
+        boxes, scores = boosting.detect(picture, cascade, **settings)[:2]
+        listed = "".join(f"; {w}x{h} at {x},{y}" for x, y, w, h in boxes[:5].tolist())
+        line = counted(len(boxes), "box", "boxes") + listed + ("; ..." if len(boxes) > 5 else "")
+        fields = {"boxes": boxes.tolist(), "scores": scores.tolist()}
+        return Answer(line, fields, lambda: overlay_boxes(picture, boxes, scores))
+
+    run_batch(options, console, work)
+
+
+def segment(options: Namespace, console: Console) -> None:
+    """Label images, from a `Segmenter` or from each picture alone."""
+    from textbook_vision.tasks import Segmenter
+    from textbook_vision.tasks.unsupervised import checked_segments, segment_unsupervised
+
+    if options.model and options.segments:
+        raise ValueError("a model has its own classes; give --model or --segments, not both")
+    if options.model:
+        segmenter = Segmenter.load(options.model)
+        _label(options, console, segmenter.predict, segmenter.classes)
+    else:
+        n = checked_segments(options.segments or SEGMENTS)
+        _label(options, console, lambda x: segment_unsupervised(x, n).labels, np.arange(n))
+
+
+def interpret(options: Namespace, console: Console) -> None:
+    """Label images, from an `Interpreter`."""
+    from textbook_vision.tasks import Interpreter
+
+    interpreter = Interpreter.load(options.model)
+    _label(options, console, interpreter.predict, interpreter.classes)
+
+
+def annotate(options: Namespace, console: Console) -> None:
+    """The best category, and words."""
+    from textbook_vision.tasks import Annotator
+
+    annotator = Annotator.load(options.model)
+
+    def work(picture: Array) -> Answer:
+        ranking = annotator.rank(picture)
+        best, words = next(iter(ranking)), annotator.words_for(ranking, options.top)
+        shown = [str(best)] if words in ([], [str(best)]) else [f"{best}:", ", ".join(words)]
+        fields = {"category": best, "words": words, "scores": ranking}
+        captions = [str(best), *(word for word in words if word != str(best))]
+        return Answer(" ".join(shown), fields, lambda: overlay_words(picture, captions))
+
+    run_batch(options, console, work)
+
+
+def _label(
+    options: Namespace,
+    console: Console,
+    predict: Callable[[Array], Integers],
+    classes: Integers | None,
+) -> None:
+    if classes is None:
+        raise ValueError(f"{options.model} was saved before it had learned anything")
+    names = _names(options.names) if options.names else {}
+
+    def work(picture: Array) -> Answer:
+        labels = predict(picture)
+        values, _, places = read_label_image(labels)
+        shares = np.bincount(places.ravel()) / places.size
+        found = [
+            {"value": label_text(v), "name": names.get(v, label_text(v)), "share": float(share)}
+            for share, v in sorted(zip(shares, values.tolist(), strict=True), reverse=True)
+        ]
+        line = ", ".join(f"{each['name']} ({each['share']:.1%})" for each in found)
+        overlay = partial(overlay_labels, picture, labels, classes.tolist(), names)
+        return Answer(line, {"classes": found}, overlay, label_picture(labels, classes))
+
+    run_batch(options, console, work, labels=True)
+
+
+def _names(path: Path) -> dict[int, str]:
+    names = {}
+    for value, cells in read_lists(path, "value", "name").items():
+        try:
+            names[label_value(re.sub(r"^(\d+)\.0*$", r"\1", value))] = ", ".join(cells) or value
+        except ValueError as error:
+            raise ValueError(f"{path}: {error}") from None
+    return names

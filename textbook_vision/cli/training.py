@@ -1,0 +1,151 @@
+"""`train detector`, `train segmenter`, `train interpreter` and `train annotator`."""
+
+import json
+import re
+import tempfile
+import warnings
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from textbook_vision.cli.batch import images_in
+from textbook_vision.cli.console import Console, counted
+from textbook_vision.csv_files import read_lists
+from textbook_vision.image_folders import list_categories, pair_images
+from textbook_vision.label_images import label_text, label_value
+from textbook_vision.model_files import Saveable
+
+
+def detector(options: Namespace, console: Console) -> None:
+    """A cascade. A checkpoint beside the model lets the same command go on after a stop."""
+    from textbook_vision.boosting import train_detector
+    from textbook_vision.boosting.windows import grey_bytes
+
+    def read(folder: Path) -> list[Any]:
+        pictures = []
+        for file in console.progress(images_in(folder, console), "Reading"):
+            with console.attempt(file):
+                pictures.append(grey_bytes(file))
+        return pictures
+
+    checkpoint = _beside(options, ".checkpoint")
+    crops, scenes = read(options.objects), read(options.backgrounds)
+    settings = options.stages, options.window, not options.no_mirror
+    run = train_detector(crops, scenes, *settings, checkpoint, progress=True, rng=options.seed)
+    if run.cascade.stages:
+        facts = {"objects": len(crops), "backgrounds": len(scenes), "window": run.cascade.window}
+        facts |= {"stages": run.cascade.sizes, "rates": run.rates.tolist(), "reason": run.reason}
+        size = f"{counted(len(run.rates), 'stage')} of {counted(sum(run.cascade.sizes), 'feature')}"
+        _finish(run.cascade, options, console, f"{size} in all; {run.reason}", facts)
+    checkpoint.unlink()
+    if not run.cascade.stages:
+        raise ValueError(f"nothing was learned: {run.reason}")
+
+
+def segmenter(options: Namespace, console: Console) -> None:
+    """A `Segmenter`."""
+    from textbook_vision.tasks.segmenter import MOST_CLASSES, Segmenter
+
+    _from_labels(Segmenter(options.method, rng=options.seed), MOST_CLASSES, options, console)
+
+
+def interpreter(options: Namespace, console: Console) -> None:
+    """An `Interpreter`."""
+    from textbook_vision.tasks.interpreter import MOST_CLASSES, Interpreter
+
+    _from_labels(Interpreter(options.method, rng=options.seed), MOST_CLASSES, options, console)
+
+
+def annotator(options: Namespace, console: Console) -> None:
+    """An `Annotator`. Finished concepts are kept beside the model until it is saved."""
+    from textbook_vision.tasks import Annotator
+
+    model, checkpoints = Annotator(options.method, options.seed), _beside(options, ".checkpoints")
+    groups, strays = list_categories(options.folder)
+    words = _words(options.words, list(groups), console) if options.words else None
+    console.passed_over(strays, "as no image in a category's folder")
+    for name in (name for name, files in groups.items() if not files):
+        console.fail(f"{options.folder / name} holds no images")
+    pairs = [(file, name) for name, files in groups.items() for file in files]
+    if not pairs:
+        raise ValueError(f"no subfolder of {options.folder} holds an image")
+    images, categories = zip(*pairs, strict=True)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # they are the problems, which follow
+        model.fit(images, categories, words, n_jobs=options.jobs, checkpoints=checkpoints)
+    for problem in model.problems:
+        console.fail(problem)
+    described = {concept.name: concept.words for concept in model.concepts}
+    _finish(model, options, console, counted(len(described), "concept"), {"concepts": described})
+    for file in checkpoints.iterdir():
+        if re.fullmatch(r"[0-9a-f]{32}\.npz", file.name):
+            file.unlink()
+    if not any(checkpoints.iterdir()):
+        checkpoints.rmdir()
+
+
+def _from_labels(model: Any, most_classes: int, options: Namespace, console: Console) -> None:
+    from textbook_vision.tasks.training_data import checked_labels, is_labelled, matching_picture
+
+    _beside(options, "")
+    label_value(options.unlabelled or "0")  # if it is no label, fail once and not for every file
+    found = pair_images(options.images, options.labels)
+    console.passed_over(found.others, "as no kind of image that Pillow reads")
+    console.passed_over(found.lone_images, "for want of a label image")
+    for file in found.lone_labels:
+        console.fail(f"{file} has no image of the same name in {options.images}")
+    pairs, ignored = [], False
+    for image, file in console.progress(found.pairs, "Checking"):
+        with console.attempt(image, file):
+            labels = checked_labels(file, most_classes, str(file))
+            matching_picture(image, labels.places, str(image))
+            ignored |= not is_labelled(labels, labels.values, options.unlabelled).all()
+            pairs.append((image, file))
+    if not pairs:
+        raise ValueError("no image and label image could be used together")
+    if options.unlabelled is not None and not ignored:
+        console.note(f"No pixel has the label {options.unlabelled}, so none was ignored")
+    model.fit(*zip(*pairs, strict=True), options.unlabelled, progress=True)
+    classes = [label_text(value) for value in np.ravel(model.classes).tolist()]
+    summary = f"the classes {', '.join(classes)}, from {counted(len(pairs), 'image')}"
+    _finish(model, options, console, summary, {"images": len(pairs), "classes": classes})
+
+
+def _words(path: Path, categories: list[str], console: Console) -> dict[str, list[str]]:
+    """Commas or semicolons part the words of a cell, or else spaces do."""
+    table, known = read_lists(path, "category", "words"), {c.casefold(): c for c in categories}
+    listed = any(len(cells) > 1 or re.search("[,;]", "".join(cells)) for cells in table.values())
+    words: dict[str, list[str]] = {}
+    for name, cells in table.items():
+        category = name if name in categories else known.get(name.casefold())
+        parts = re.split("[,;]" if listed else r"\s", ("," if listed else " ").join(cells))
+        if category is None:
+            console.fail(f"{path} describes {name!r}, and there is no folder of that name")
+        elif found := [part.strip() for part in parts if part.strip()]:
+            words.setdefault(category, []).extend(found)
+    return words
+
+
+def _beside(options: Namespace, suffix: str) -> Path:
+    """Make sure, before any training, that the model can be saved. Return a name beside it."""
+    out: Path = options.out
+    if out.is_dir():
+        raise ValueError(f"{out} is a folder; give --out the name of a file")
+    if out.exists() and not options.overwrite:
+        raise ValueError(f"{out} exists; choose another --out, or pass --overwrite")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        tempfile.TemporaryFile(dir=out.parent).close()
+    except OSError as error:
+        raise ValueError(f"cannot save {out}: {error.strerror}") from None
+    return out.with_name(out.name + suffix)
+
+
+def _finish(
+    model: Saveable, options: Namespace, console: Console, summary: str, facts: dict[str, Any]
+) -> None:
+    model.save(options.out)
+    record = {"model": str(options.out), **facts}
+    console.result(json.dumps(record) if options.json else f"Saved {options.out}: {summary}")
