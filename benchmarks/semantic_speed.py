@@ -1,14 +1,17 @@
-"""Genetic interpretation beside PyGAD with networkx, and the time that an Interpreter takes."""
+"""Genetic interpretation beside PyGAD, merging beside scikit-image, and the Interpreter."""
+
+from math import dist
 
 import networkx as nx
 import numpy as np
 import pygad
 from numpy.testing import assert_allclose
 from skimage import data as pictures
+from skimage.graph import merge_hierarchical, rag_mean_color
 
 from benchmarks.harness import duration, markdown, publish, publish_machine, race
 from benchmarks.scenes import brains
-from textbook_vision.regions import RegionGraph, primary_segmentation
+from textbook_vision.regions import RegionGraph, hierarchical_merging, primary_segmentation
 from textbook_vision.semantic import Scene, WrittenKnowledge, genetic_interpretation
 from textbook_vision.tasks import Interpreter
 
@@ -72,6 +75,31 @@ def search(n_regions):
     return [len(graph), duration(ours), duration(theirs), f"{theirs / ours:.0f}x"]
 
 
+def merging(n_regions, threshold=20):
+    image = pictures.astronaut()
+    labels = primary_segmentation(image / 255, n_regions)
+    graph, rag = RegionGraph.from_labels(labels, image), rag_mean_color(image, labels, 1)
+    copies = [rag.copy() for _ in range(3)]  # so that the peer's copying is not timed
+
+    def join(rag, source, target):
+        gone, kept = rag.nodes[source], rag.nodes[target]
+        kept["total color"] = kept["total color"] + gone["total color"]
+        kept["pixel count"] += gone["pixel count"]
+        kept["mean color"] = kept["total color"] / kept["pixel count"]
+
+    def weight(rag, _, merged, other):
+        return {"weight": dist(rag.nodes[merged]["mean color"], rag.nodes[other]["mean color"])}
+
+    (ours, theirs), (mine, peers) = race(
+        lambda: hierarchical_merging(graph, threshold).label_image,
+        lambda: merge_hierarchical(labels, copies.pop(), threshold, False, True, join, weight),
+        seconds=0,
+    )
+    left = len(np.unique(mine))
+    assert left == len(np.unique(peers)) == len(np.unique(mine * len(graph) + peers))
+    return [len(graph), left, duration(ours), duration(theirs), f"{theirs / ours:.0f}x"]
+
+
 def slices(data, view):
     train, (images, _) = brains(data, view)
     (fitting,), (interpreter,) = race(lambda: Interpreter().fit(*train), seconds=0, least=1)
@@ -83,11 +111,13 @@ def slices(data, view):
 
 
 def run(data):
-    publish_machine("semantic-machine", "pygad", "networkx", "scikit-learn")
+    publish_machine("semantic-machine", "pygad", "networkx", "scikit-image")
     publish(
         "genetic-speed",
         markdown(["Regions", "Ours", "PyGAD", "Ratio"], [search(400), search(2000)]),
     )
+    headings = ["Regions", "Left", "Ours", "`merge_hierarchical`", "Ratio"]
+    publish("merging-speed", markdown(headings, [merging(400), merging(4000)]))
     if data:
         rows = [slices(data, view) for view in ("axial", "coronal")]
         publish(

@@ -9,26 +9,27 @@ import numpy as np
 from textbook_vision import checks
 from textbook_vision.arrays import Floats
 
-Step = TypeVar("Step")
+State = TypeVar("State")
+Model = TypeVar("Model")
 
 
-class Run(NamedTuple, Generic[Step]):
+class Run(NamedTuple, Generic[State]):
     """The last step, the score of the start and of every iteration, and why the loop stopped."""
 
-    last: Step
+    last: State
     history: Floats
     converged: bool
     reason: str
 
 
 def until_converged(
-    steps: Iterator[Step],
-    score: Callable[[Step], float],
+    steps: Iterator[State],
+    score: Callable[[State], float],
     max_iterations: int,
     tolerance: float,
-    change: Callable[[Step, Step], float] | None = None,
+    change: Callable[[State, State], float] | None = None,
     patience: int = 1,
-) -> Run[Step]:
+) -> Run[State]:
     """Consume steps until `patience` in a row change by less than `tolerance`, or the cap.
 
     The first step is the start. The change is that of the score, unless `change` measures it.
@@ -52,3 +53,38 @@ def until_converged(
                 last, np.array(history), True, f"converged after {iteration} iteration{plural}"
             )
     return Run(last, np.array(history), False, f"stopped at max_iterations={max_iterations}")
+
+
+class Step(NamedTuple, Generic[Model]):
+    """A model that is being learned, and its score on the training data.
+
+    The score is the log-likelihood in EM, and log P(best states, data) in Viterbi training.
+    """
+
+    model: Model
+    score: float
+
+
+class Fit(NamedTuple, Generic[Model]):
+    """The last model, the score of the start and of each iteration, and why learning stopped."""
+
+    model: Model
+    history: Floats
+    converged: bool
+    reason: str
+
+
+def fitted(
+    steps: Iterator[Step[Model]], max_iterations: int, tolerance: float, relative: bool = False
+) -> Fit[Model]:
+    """Learn until the score changes by less than `tolerance`, or by less than that share of it.
+
+    >>> fitted(iter([Step("a", -900), Step("b", -899)]), 9, 0.01, relative=True).model
+    'b'
+    """
+
+    def change(old: Step[Model], new: Step[Model]) -> float:
+        return abs(new.score - old.score) / (max(abs(old.score), 1) if relative else 1)
+
+    run = until_converged(steps, lambda step: step.score, max_iterations, tolerance, change)
+    return Fit(run.last.model, run.history, run.converged, run.reason)

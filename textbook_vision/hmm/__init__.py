@@ -23,8 +23,6 @@ from textbook_vision.hmm.evaluation import (
     posteriors,
 )
 from textbook_vision.hmm.learning import (
-    Fit,
-    Step,
     baum_welch,
     baum_welch_steps,
     estimate_hmm,
@@ -35,6 +33,7 @@ from textbook_vision.hmm.model import HMM
 from textbook_vision.hmm.sampling import Sample, sample, sample_posterior
 from textbook_vision.hmm.selection import aic, bic, compare_models, fit_hmm
 from textbook_vision.hmm.sequences import Sequences
+from textbook_vision.iteration import Fit, Step
 
 __all__ = [
     "HMM",

@@ -6,12 +6,12 @@ They differ in where the counts come from: known states (`estimate_hmm`), the be
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from textbook_vision import checks
-from textbook_vision.arrays import Array, Floats, Seed, normalised
+from textbook_vision.arrays import Array, Seed, normalised
 from textbook_vision.emissions import Categorical, Emission
 from textbook_vision.hmm.chain import estimate_chain
 from textbook_vision.hmm.decoding import decode
@@ -20,26 +20,10 @@ from textbook_vision.hmm.model import HMM, encoded
 from textbook_vision.hmm.sequences import Batch, batch_of, counts_of, joined, lengths_of
 from textbook_vision.hmm.smoothing import Counts, expected_counts
 from textbook_vision.hmm.sweeps import Sweeps, tape_for
-from textbook_vision.iteration import until_converged
+from textbook_vision.iteration import Fit, Step, fitted
 from textbook_vision.names import Names
 
 MAX_ITERATIONS, TOLERANCE = 500, 1e-8
-
-
-class Step(NamedTuple):
-    """A model and its score: log P(Y) in Baum-Welch, log P(best path, Y) in Viterbi training."""
-
-    model: HMM
-    score: float
-
-
-class Fit(NamedTuple):
-    """The last model, the score of the start and of each iteration, and why learning stopped."""
-
-    model: HMM
-    history: Floats
-    converged: bool
-    reason: str
 
 
 def reestimate(
@@ -58,7 +42,7 @@ def reestimate(
 
 def baum_welch_steps(
     model: HMM, observations: Any, fixed: Collection[str] = (), pseudocount: float = 0.0
-) -> Iterator[Step]:
+) -> Iterator[Step[HMM]]:
     """The starting model and then each iteration of Baum-Welch, without end."""
     fixed, pseudocount = fixed_names(model, fixed), checks.number(pseudocount, "pseudocount")
     tape = tape_for(model, encoded(model, observations))
@@ -73,7 +57,7 @@ def baum_welch_steps(
 
 def viterbi_training_steps(
     model: HMM, observations: Any, fixed: Collection[str] = (), pseudocount: float = 0.0
-) -> Iterator[Step]:
+) -> Iterator[Step[HMM]]:
     """The starting model and then each iteration of Viterbi training, without end."""
     fixed, pseudocount = fixed_names(model, fixed), checks.number(pseudocount, "pseudocount")
     batch = encoded(model, observations)
@@ -98,7 +82,7 @@ def baum_welch(
     tolerance: float = TOLERANCE,
     fixed: Collection[str] = (),
     pseudocount: float = 0.0,
-) -> Fit:
+) -> Fit[HMM]:
     """Improve `model` by EM until log P(Y) changes by less than `tolerance`.
 
     `fixed` names what to hold: "initial", "transition", "emission", or a field of the emission
@@ -110,9 +94,8 @@ def baum_welch(
     >>> fit.model.emission.rates.round(2).tolist(), fit.converged
     ([2.0, 30.0], True)
     """
-    return _run(
-        baum_welch_steps(model, observations, fixed, pseudocount), max_iterations, tolerance
-    )
+    steps = baum_welch_steps(model, observations, fixed, pseudocount)
+    return fitted(steps, max_iterations, tolerance)
 
 
 def viterbi_training(
@@ -122,7 +105,7 @@ def viterbi_training(
     tolerance: float = TOLERANCE,
     fixed: Collection[str] = (),
     pseudocount: float = 0.0,
-) -> Fit:
+) -> Fit[HMM]:
     """As `baum_welch`, but counting along the best path alone.
 
     >>> from textbook_vision.emissions import Poisson
@@ -131,12 +114,7 @@ def viterbi_training(
     [[0.75, 0.25], [0.0, 1.0]]
     """
     steps = viterbi_training_steps(model, observations, fixed, pseudocount)
-    return _run(steps, max_iterations, tolerance)
-
-
-def _run(steps: Iterator[Step], max_iterations: int, tolerance: float) -> Fit:
-    run = until_converged(steps, lambda step: step.score, max_iterations, tolerance)
-    return Fit(run.last.model, run.history, run.converged, run.reason)
+    return fitted(steps, max_iterations, tolerance)
 
 
 def estimate_hmm(

@@ -13,12 +13,12 @@ from textbook_vision.hmm.evaluation import log_likelihood
 from textbook_vision.hmm.learning import (
     MAX_ITERATIONS,
     TOLERANCE,
-    Fit,
     baum_welch,
     blank_emission,
     fixed_names,
 )
 from textbook_vision.hmm.model import HMM, encoded
+from textbook_vision.iteration import Fit
 
 
 def fit_hmm(
@@ -31,7 +31,7 @@ def fit_hmm(
     pseudocount: float = 0.0,
     rng: Seed = 0,
     **options: Any,
-) -> Fit:
+) -> Fit[HMM]:
     """Learn with no starting model: the best of several runs of `baum_welch`.
 
     Each run starts from k-means clusters (for symbols, from tilted frequencies). `options` are

@@ -10,8 +10,6 @@ from textbook_vision.hmm2d.exact import (
     exact_viterbi_steps,
 )
 from textbook_vision.hmm2d.learning import (
-    Fit,
-    Step,
     em,
     em_steps,
     viterbi_training,
@@ -40,6 +38,7 @@ from textbook_vision.hmm2d.pyramid import (
 from textbook_vision.hmm2d.pyramid_posteriors import PyramidBeliefs, multiresolution_posteriors
 from textbook_vision.hmm2d.refinement import refine, refinement_steps
 from textbook_vision.hmm2d.starting import initial_mesh, initial_multiresolution
+from textbook_vision.iteration import Fit, Step
 
 __all__ = [
     "HMM2D",

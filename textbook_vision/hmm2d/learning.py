@@ -23,7 +23,7 @@ from textbook_vision.hmm2d.propagation import Messages, propagate
 from textbook_vision.hmm2d.pyramid import MHMM, family_contexts
 from textbook_vision.hmm2d.pyramid_posteriors import downward, upward
 from textbook_vision.hmm2d.training_set import Example, all_blocks, training_set
-from textbook_vision.iteration import until_converged
+from textbook_vision.iteration import Fit, Step, fitted
 
 MAX_ITERATIONS, TOLERANCE, PSEUDOCOUNT = 30, 1e-4, 0.1
 ROUNDS = 8  # of belief propagation in an E step; each goes on from the last step's messages
@@ -37,22 +37,6 @@ class Counts(NamedTuple):
     L: list[Floats]
     H: list[Floats]
     score: float
-
-
-class Step(NamedTuple):
-    """A model, and its score over all images: log P(u, c) in EM, or log P(best s, u)."""
-
-    model: Any
-    score: float
-
-
-class Fit(NamedTuple):
-    """The last model, the score of the start and of each iteration, and why learning stopped."""
-
-    model: Any
-    history: Floats
-    converged: bool
-    reason: str
 
 
 def reestimate(layer: AnyLayer, x: Array, L: Floats, H: Floats, pseudocount: float) -> AnyLayer:
@@ -92,7 +76,7 @@ def em_steps(
     classes: Any = None,
     exact: bool = False,
     pseudocount: float = PSEUDOCOUNT,
-) -> Iterator[Step]:
+) -> Iterator[Step[Any]]:
     """The starting model and then each iteration of EM, without end."""
     messages: dict[int, Messages] = {}
 
@@ -118,7 +102,7 @@ def viterbi_training_steps(
     n: int = 32,
     sub_image: int | None = 8,
     pseudocount: float = PSEUDOCOUNT,
-) -> Iterator[Step]:
+) -> Iterator[Step[Any]]:
     """The starting model and then each iteration of Viterbi training, without end."""
 
     def expect(model: MHMM, _: int, image: Example) -> Counts:
@@ -138,7 +122,7 @@ def alternate(
     classes: Any,
     expect: Callable[[MHMM, int, Example], Counts],
     pseudocount: float,
-) -> Iterator[Step]:
+) -> Iterator[Step[Any]]:
     """E steps and M steps in turn. An `HMM2D` is treated as an `MHMM` of one resolution."""
     pseudocount = checks.number(pseudocount, "pseudocount")
     model, single = start if isinstance(start, MHMM) else MHMM(start), isinstance(start, HMM2D)
@@ -168,7 +152,7 @@ def em(
     max_iterations: int = MAX_ITERATIONS,
     tolerance: float = TOLERANCE,
     pseudocount: float = PSEUDOCOUNT,
-) -> Fit:
+) -> Fit[Any]:
     """Improve `model` by EM, until the score moves by less than `tolerance` of its size.
 
     `images` is a list of feature grids, or of pyramids for an MHMM, of any sizes. `classes`
@@ -181,7 +165,8 @@ def em(
     >>> em(start, [[[1, 3, 20], [2, 22, 21]]]).model.emission.means.round(2).tolist()
     [[2.0], [21.0]]
     """
-    return _run(em_steps(model, images, classes, exact, pseudocount), max_iterations, tolerance)
+    steps = em_steps(model, images, classes, exact, pseudocount)
+    return fitted(steps, max_iterations, tolerance, relative=True)
 
 
 def viterbi_training(
@@ -193,7 +178,7 @@ def viterbi_training(
     max_iterations: int = MAX_ITERATIONS,
     tolerance: float = TOLERANCE,
     pseudocount: float = PSEUDOCOUNT,
-) -> Fit:
+) -> Fit[Any]:
     """As `em`, but counting on the map that the N-best search finds: the slides' method.
 
     >>> from textbook_vision.emissions import Gaussian
@@ -204,12 +189,4 @@ def viterbi_training(
     [[0.5, 0.5], [0.0, 1.0], [1.0, 0.0]]
     """
     steps = viterbi_training_steps(model, images, classes, n, sub_image, pseudocount)
-    return _run(steps, max_iterations, tolerance)
-
-
-def _run(steps: Iterator[Step], max_iterations: int, tolerance: float) -> Fit:
-    def change(old: Step, new: Step) -> float:
-        return abs(new.score - old.score) / max(abs(old.score), 1)
-
-    run = until_converged(steps, lambda step: step.score, max_iterations, tolerance, change)
-    return Fit(run.last.model, run.history, run.converged, run.reason)
+    return fitted(steps, max_iterations, tolerance, relative=True)

@@ -3,6 +3,7 @@
 from textbook_vision.regions.classifier import RegionClassifier, learn_classifier
 from textbook_vision.regions.dual import OUTSIDE, DualGraph
 from textbook_vision.regions.graph import RegionGraph
+from textbook_vision.regions.hierarchy import hierarchical_merging, hierarchical_merging_steps
 from textbook_vision.regions.primary import primary_segmentation
 from textbook_vision.regions.relations import PROPERTIES, RELATIONS, having, related
 from textbook_vision.regions.statistics import adjacency_counts, label_counts
@@ -16,6 +17,8 @@ __all__ = [
     "RegionGraph",
     "adjacency_counts",
     "having",
+    "hierarchical_merging",
+    "hierarchical_merging_steps",
     "label_counts",
     "learn_classifier",
     "primary_segmentation",

@@ -68,9 +68,9 @@ def group_sums(table: Array, group: Integers, n: int) -> Floats:
     >>> group_sums(np.array([1, 2, 4]), np.array([1, 0, 1]), 2).tolist()
     [2.0, 5.0]
     """
-    sums = np.empty((*table.shape[:-1], n))
-    for row in np.ndindex(table.shape[:-1]):
-        sums[row] = np.bincount(group, table[row], minlength=n)
+    sums = np.zeros((*table.shape[:-1], n))
+    for total, row in zip(np.atleast_2d(sums), np.atleast_2d(table), strict=True):
+        np.add.at(total, group, row.astype(np.float64, copy=False))
     return sums
 
 
@@ -83,29 +83,50 @@ def distinct_pairs(a: Integers, b: Integers, n: int) -> tuple[Integers, Integers
     >>> pairs.tolist(), which.tolist()
     ([[0, 2]], [0, 1, 0])
     """
-    keys = np.where(a == b, n * n, np.minimum(a, b).astype(np.int64) * n + np.maximum(a, b))
-    found, which = np.unique(keys, return_inverse=True)
-    return np.column_stack(np.divmod(found[found < n * n], n)), which
+    found, which = np.unique(np.where(a == b, _keys(n, n), _keys(a, b)), return_inverse=True)
+    return _pairs(found[found < _keys(n, n)]).T, which
 
 
-def components(pairs: Integers, n: int, joined: Booleans) -> tuple[int, Integers]:
-    """The groups of n regions that are connected by those of the sorted `pairs` marked in `joined`.
+def without_repeats(a: Integers, b: Integers) -> Integers:
+    """The different unordered pairs among (a, b), as [2, E]. Quicker than `distinct_pairs`.
 
-    `joined` is [E], or [copy, E] for many copies of the graph at once. The result is the number
-    of groups and each region's group, [n] or [copy, n].
-
-    >>> components(np.array([[0, 1], [1, 2]]), 3, np.array([False, True]))[1].tolist()
-    [0, 1, 1]
+    >>> without_repeats(np.array([2, 1, 0]), np.array([0, 3, 2])).tolist()
+    [[0, 1], [2, 3]]
     """
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
+    keys = np.sort(_keys(a, b))
+    return _pairs(keys[np.diff(keys, prepend=-1) > 0])
 
-    rows = np.atleast_2d(joined)
-    offsets = n * np.arange(len(rows), dtype=np.int32)[:, None]
-    # Every copy keeps all its arcs, so that their order is known. Unjoined ones become loops.
-    targets = np.where(rows, *pairs.T[::-1].astype(np.int32)) + offsets
-    degrees = np.tile(np.bincount(pairs[:, 0], minlength=n), len(rows))
-    starts = np.append(0, degrees.cumsum()).astype(np.int32)
-    arcs = csr_array((np.ones(targets.size), targets.ravel(), starts), shape=(len(degrees),) * 2)
-    count, group = connected_components(arcs, directed=False)
-    return count, group.astype(np.intp).reshape(*joined.shape[:-1], n)
+
+def _keys(a: Integers | int, b: Integers | int) -> Integers:
+    """One number for each unordered pair, which sorts as the pairs do."""
+    return np.asarray(np.minimum(a, b, dtype=np.int64) << 32 | np.maximum(a, b))
+
+
+def _pairs(keys: Integers) -> Integers:
+    return np.array([keys >> 32, keys & 0xFFFFFFFF])
+
+
+def components(pairs: Integers, n: int, joined: Booleans) -> tuple[Integers, Integers]:
+    """The groups of n regions that are connected by those of the `pairs` marked in `joined`.
+
+    `joined` is [E], or [copy, E] for many copies of the graph at once. The result is each group's
+    first region, counting on through the copies, and each region's group, [n] or [copy, n].
+
+    >>> first, group = components(np.array([[0, 1], [1, 2]]), 3, np.array([False, True]))
+    >>> first.tolist(), group.tolist()
+    ([0, 1], [0, 1, 1])
+    """
+    offsets = n * np.arange(len(np.atleast_2d(joined)))[:, None]
+    chosen = np.flatnonzero(joined)
+    i, j = ((end + offsets).take(chosen) for end in pairs.T)
+    leader = (regions := np.arange(n * len(offsets))).copy()
+    while len(i):  # every leader follows the least of its neighbours' leaders
+        np.minimum.at(leader, np.maximum(i, j), np.minimum(i, j))
+        while not np.array_equal(above := leader.take(leader), leader):
+            leader = above
+        i, j = leader.take(i), leader.take(j)
+        apart = np.flatnonzero(i != j)
+        i, j = i.take(apart), j.take(apart)
+    first = np.flatnonzero(leader == regions)
+    regions[first] = np.arange(len(first))
+    return first, regions.take(leader).reshape(*joined.shape[:-1], n)

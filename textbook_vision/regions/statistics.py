@@ -9,7 +9,7 @@ import numpy as np
 
 from textbook_vision import checks
 from textbook_vision.arrays import Floats, Integers
-from textbook_vision.images import ImageLike, read_labels
+from textbook_vision.images import ImageLike, read_labels, several
 from textbook_vision.regions.graph import RegionGraph
 
 
@@ -51,9 +51,7 @@ def adjacency_counts(
     >>> adjacency_counts([[[0, 0, 1, -1]]], 2).tolist()
     [[2.0, 1.0], [1.0, 0.0]]
     """
-    if getattr(truths, "ndim", 3) < 3 or isinstance(truths, str):
-        raise ValueError("expected a list of label images; wrap a single one in [ ]")
-    images, sides = [traced_classes(truth, n_classes) for truth in truths], []
+    images, sides = [traced_classes(truth, n_classes) for truth in several(truths, "truths")], []
     if graphs is None:
         for rows in (np.moveaxis(image, axis, 0) for image in images for axis in range(image.ndim)):
             sides.append((rows[:-1].ravel(), rows[1:].ravel(), np.ones(rows[1:].size)))

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from textbook_vision.arrays import Booleans, Floats, Integers
 from textbook_vision.regions import RegionGraph
-from textbook_vision.regions.measures import Moments, components, distinct_pairs, group_sums
+from textbook_vision.regions.measures import Moments, components, group_sums, without_repeats
 from textbook_vision.regions.raster import compactness
 
 
@@ -30,10 +30,9 @@ class Hypotheses:
         first, second = graph.pairs.T
         self.cut: Booleans = strings.take(first, axis=1) != strings.take(second, axis=1)
         """[string, E]: whether a primary boundary separates two labels."""
-        self.size, self.group = components(graph.pairs, len(graph), ~self.cut)
-        """M, and the merged region [string, N] that holds each primary one."""
-        member = np.empty(self.size, dtype=np.intp)
-        member[self.group.ravel()] = np.arange(strings.size)
+        member, self.group = components(graph.pairs, len(graph), ~self.cut)
+        """The merged region [string, N] that holds each primary one."""
+        self.size = len(member)
         self.label: Integers = strings.take(member)
         """[M]: each merged region's label."""
         self.string: Integers = member // len(graph)
@@ -51,9 +50,11 @@ class Hypotheses:
     @cached_property
     def arcs(self) -> Integers:
         """[2, K]: every pair (i, j) of adjacent merged regions, in both orders."""
-        first, second = (self.group.take(end, axis=1)[self.cut] for end in self.graph.pairs.T)
-        pairs, _ = distinct_pairs(first, second, self.size)
-        return np.hstack([pairs.T, pairs.T[::-1]])
+        cut = np.flatnonzero(self.cut)
+        pairs = without_repeats(
+            *(self.group.take(end, axis=1).take(cut) for end in self.graph.pairs.T)
+        )
+        return np.hstack([pairs, pairs[::-1]])
 
     @cached_property
     def n_neighbours(self) -> Integers:

@@ -23,7 +23,7 @@ def region_confidences(hypotheses: Hypotheses, knowledge: Knowledge) -> Floats:
     """C(theta_i) of equation 10.46, [M]. A region with no neighbours gets 0."""
     C = knowledge.unary(hypotheses)  # (10.45)
     (i, j), r = hypotheses.arcs, knowledge.binary(hypotheses)
-    support = group_sums(r * C[j], i, len(hypotheses))
+    support = group_sums(r * C.take(j), i, len(hypotheses))
     return ratio(C * support, hypotheses.n_neighbours.astype(float), 0)  # (10.46)
 
 

@@ -78,15 +78,14 @@ class WrittenKnowledge:
         return tuple(self.confidences)
 
     def unary(self, hypotheses: Hypotheses) -> Floats:
-        C = np.empty(len(hypotheses))
-        for k, (label, confidence) in enumerate(self.confidences.items()):
-            own = hypotheses.label == k
-            C[own] = np.broadcast_to(confidence(hypotheses), C.shape)[own]
-            wrong = own & ~((C >= 0) & (C <= 1 + 1e-9))
-            checks.refuse(
-                wrong, C, f"the confidence of {label!r} in regions", "keep it from 0 to 1"
-            )
-        return np.minimum(C, 1)
+        table = np.empty((len(self.labels), len(hypotheses)))
+        for k, confidence in enumerate(self.confidences.values()):
+            table[k] = confidence(hypotheses)
+        C = table[hypotheses.label, np.arange(len(hypotheses))]
+        wrong = ~((C >= 0) & (C <= 1 + 1e-9))
+        label = self.labels[hypotheses.label[wrong.argmax()]]
+        checks.refuse(wrong, C, f"the confidence of {label!r} in regions", "keep it from 0 to 1")
+        return np.asarray(np.minimum(C, 1))
 
     def binary(self, hypotheses: Hypotheses) -> Floats:
         (i, j), label = hypotheses.arcs, hypotheses.label

@@ -110,8 +110,8 @@ def log_objective(graph: RegionGraph, tables: Tables, labels: Integers) -> float
 
 def merged(graph: RegionGraph, chosen: Booleans) -> RegionGraph:
     """Algorithm 10.14 for each chosen boundary [E]. A union takes the least label of its parts."""
-    _, group = components(graph.pairs, len(graph), chosen)
-    return graph.collapse(graph.regions[np.unique(group, return_index=True)[1]][group])
+    first, group = components(graph.pairs, len(graph), chosen)
+    return graph.collapse(graph.regions[first][group])
 
 
 def merge_while(

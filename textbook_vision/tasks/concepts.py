@@ -23,7 +23,7 @@ class Recipe(NamedTuple):
 
     pyramid: Callable[[ImageLike], list[Floats]]
     states: tuple[int, ...]
-    learn: Callable[..., hmm2d.Fit] | None  # None leaves the blocks independent
+    learn: Callable[..., hmm2d.Fit[hmm2d.MHMM]] | None  # None leaves the blocks independent
 
 
 RECIPES = {

@@ -1,0 +1,85 @@
+"""Region growing with no knowledge of the scene: the two most alike neighbours merge, in turn.
+
+This is Algorithm 10.14 in a loop. It is what section 10.8 sets out to improve on.
+"""
+
+from collections.abc import Iterator
+from heapq import heappop, heappush
+from itertools import islice, takewhile
+from math import dist, inf
+from typing import NamedTuple
+
+import numpy as np
+
+from textbook_vision import checks
+from textbook_vision.regions.graph import RegionGraph
+
+
+class Merge(NamedTuple):
+    """Region j joined region i, and their mean values were `distance` apart."""
+
+    i: int
+    j: int
+    distance: float
+
+
+def hierarchical_merging_steps(graph: RegionGraph) -> Iterator[Merge]:
+    """Each merge, until one region is left. Of two regions, the larger keeps its label.
+
+    >>> next(hierarchical_merging_steps(RegionGraph.from_labels([[7, 8, 9]], [[0, 5, 6]])))
+    Merge(i=8, j=9, distance=1.0)
+    """
+    if len(graph.moments.value_sum) == 0:
+        raise ValueError("the graph has no mean values; pass the image to RegionGraph.from_labels")
+    names, area = graph.regions.tolist(), graph.moments.area.tolist()
+    mean = [tuple(values) for values in graph.moments.mean.T.tolist()]
+    around: list[set[int]] = [set() for _ in names]
+    for i, j in graph.pairs.tolist():
+        around[i].add(j)
+        around[j].add(i)
+    offers: list[tuple[float, int, int, float, float]] = []
+
+    def offer(i: int) -> None:
+        """Queue i's nearest neighbour. The areas will show if either has changed since."""
+        if around[i]:
+            own = mean[i]
+            distance, j = min([(dist(own, mean[j]), j) for j in around[i]])
+            heappush(offers, (distance, i, j, area[i], area[j]))
+
+    for i in range(len(names)):
+        offer(i)
+    while offers:
+        distance, i, j, a, b = heappop(offers)
+        if area[i] != a:
+            continue  # i has merged, and has made a newer offer
+        if area[j] == b:
+            i, j, a, b = (i, j, a, b) if a >= b else (j, i, b, a)
+            yield Merge(names[i], names[j], distance)
+            mean[i] = tuple(
+                (a * x + b * y) / (a + b) for x, y in zip(mean[i], mean[j], strict=True)
+            )
+            area[i], area[j] = a + b, 0
+            for k in around[j]:  # step 1(a) of Algorithm 10.14: each arc of R_j now leaves R_i
+                around[k].remove(j)
+                if k != i:
+                    around[k].add(i)
+                    around[i].add(k)
+        offer(i)
+
+
+def hierarchical_merging(
+    graph: RegionGraph, threshold: float | None = None, n_regions: int = 1
+) -> RegionGraph:
+    """Merge while some neighbours' means are closer than `threshold`, down to `n_regions`.
+
+    >>> row = RegionGraph.from_labels([[7, 8, 9]], [[0, 5, 6]])
+    >>> hierarchical_merging(row, threshold=2).label_image.tolist()
+    [[7, 8, 8]]
+    """
+    limit = inf if threshold is None else checks.number(threshold, "threshold")
+    most = max(len(graph) - checks.whole_number(n_regions, "n_regions"), 0)
+    near = takewhile(lambda merge: merge.distance < limit, hierarchical_merging_steps(graph))
+    final = {name: name for name in graph.regions.tolist()}
+    for i, j, _ in reversed(list(islice(near, most))):
+        final[j] = final[i]
+    return graph.collapse(np.array(list(final.values())))
