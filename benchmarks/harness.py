@@ -17,8 +17,8 @@ PAGES = Path(__file__).parent.parent / "docs" / "benchmarks"
 def race(*contenders, seconds=0.5, least=3):
     """The best time and the result of each function. They take turns, so noise hits all alike."""
     best, results = [np.inf] * len(contenders), [None] * len(contenders)
-    deadline, rounds = time.perf_counter() + seconds, 0
     gc.collect()
+    deadline, rounds = time.perf_counter() + seconds, 0
     while rounds < least or time.perf_counter() < deadline:
         for k, contender in enumerate(contenders):
             results[k] = None
