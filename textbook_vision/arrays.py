@@ -14,6 +14,17 @@ Seed: TypeAlias = int | np.random.Generator | None
 LOWEST = float(np.finfo(np.float64).min)
 
 
+def read_only(array: Array) -> Array:
+    """A copy that nobody can change, for a model to keep.
+
+    >>> read_only(np.zeros(1)).flags.writeable
+    False
+    """
+    copy = array.copy()
+    copy.flags.writeable = False
+    return copy
+
+
 def log(p: ArrayLike) -> Floats:
     """The logarithm, with log 0 = -inf and no warning: a true zero stays a zero.
 

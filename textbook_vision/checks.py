@@ -1,16 +1,17 @@
 """Input checks. Each error names the argument and says how to mend it."""
 
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from textbook_vision.arrays import Array, Booleans, Floats
+from textbook_vision.arrays import Array, Booleans, Floats, Integers, read_only
 
 Model = TypeVar("Model")
 
 SUM_TOLERANCE = 1e-6
+LARGEST = 1e50  # numbers up to this size can be squared, multiplied and summed without overflow
 
 
 def floats(values: Any, name: str) -> Floats:
@@ -21,7 +22,7 @@ def floats(values: Any, name: str) -> Floats:
         raise ValueError(f"{name} holds complex numbers; pass real ones")
     try:
         return np.asarray(values, dtype=np.float64)
-    except (TypeError, ValueError) as error:
+    except (OverflowError, TypeError, ValueError) as error:
         raise ValueError(f"{name} must be numbers, in rows of equal length: {error}") from None
 
 
@@ -32,23 +33,36 @@ def refuse(bad: Booleans, values: Array, name: str, advice: str) -> None:
         raise ValueError(f"{name}{list(index) if index else ''} is {values[index]}; {advice}")
 
 
-def parameter(values: ArrayLike, name: str, *layouts: str) -> Floats:
+def finite(values: ArrayLike, name: str, largest: float = LARGEST) -> Array:
+    """`values` as an array of its own type, with no NaN and nothing beyond `largest` in size.
+
+    >>> finite([1, -1e300], "means")
+    Traceback (most recent call last):
+    ValueError: means[1] is -1e+300; rescale it to a size of at most 1e+50
+    """
+    array = np.asarray(values)
+    inexact = array.dtype.kind == "f" and array.size
+    if inexact and not -largest <= float(array.min()) <= float(array.max()) <= largest:
+        refuse(~np.isfinite(array), array, name, "every entry must be a finite number")
+        refuse(np.abs(array) > largest, array, name, f"rescale it to a size of at most {largest:g}")
+    return array
+
+
+def parameter(values: ArrayLike, name: str, *layouts: str, largest: float = LARGEST) -> Floats:
     """A read-only copy of finite numbers, with the axes of one of `layouts` if any are given.
 
     >>> parameter([1, 2], "means", "[state, d]")
     Traceback (most recent call last):
     ValueError: means has shape (2,); it must be indexed [state, d]
     """
-    array = floats(values, name).copy()
+    array = floats(values, name)
     if layouts and array.ndim not in [layout.count(",") + 1 for layout in layouts]:
         raise ValueError(
             f"{name} has shape {array.shape}; it must be indexed {' or '.join(layouts)}"
         )
     if array.size == 0:
         raise ValueError(f"{name} is empty; give it at least one entry")
-    refuse(~np.isfinite(array), array, name, "every entry must be a finite number")
-    array.flags.writeable = False
-    return array
+    return read_only(finite(array, name, largest))
 
 
 def distributions(values: ArrayLike, name: str, *layouts: str) -> Floats:
@@ -73,6 +87,39 @@ def distributions(values: ArrayLike, name: str, *layouts: str) -> Floats:
     return table
 
 
+def bounded(
+    values: ArrayLike, name: str, shape: tuple[int, ...], least: float = 0.0, most: float = np.inf
+) -> Floats:
+    """A read-only copy of finite numbers of this shape, from `least` to `most`.
+
+    >>> bounded([0.5, 2], "shares", (2,), most=1)
+    Traceback (most recent call last):
+    ValueError: shares[1] is 2.0; it must be from 0 to 1
+    """
+    array = finite(_shaped(values, name, shape), name)
+    refuse((array < least) | (array > most), array, name, f"it must be {_limits(least, most)}")
+    return read_only(array)
+
+
+def indices(values: Any, name: str, shape: tuple[int, ...], least: int, end: int) -> Integers:
+    """Checked whole numbers of the given shape, from `least` to `end` - 1."""
+    array = _shaped(values, name, shape)
+    bad = ~((array >= least) & (array < end)) | (array != np.floor(array))
+    refuse(bad, array, name, f"it must be a whole number from {least} to {end - 1}")
+    return array.astype(np.intp)
+
+
+def _shaped(values: Any, name: str, shape: tuple[int, ...]) -> Floats:
+    array = floats(values, name)
+    if array.shape != shape:
+        raise ValueError(f"{name} has shape {array.shape}; it must be {shape}")
+    return array
+
+
+def _limits(least: float, most: float) -> str:
+    return f"{least:g} or more" if most == np.inf else f"from {least:g} to {most:g}"
+
+
 def whole_number(value: object, name: str, least: int = 1) -> int:
     """`value` as an int that is at least `least`."""
     if not isinstance(value, Integral) or int(value) < least:
@@ -82,18 +129,22 @@ def whole_number(value: object, name: str, least: int = 1) -> int:
 
 def number(value: object, name: str, least: float = 0.0, most: float = np.inf) -> float:
     """`value` as a finite float from `least` to `most`."""
-    if not (
-        isinstance(value, Real) and np.isfinite(float(value)) and least <= float(value) <= most
-    ):
-        limits = f"{least:g} or more" if most == np.inf else f"from {least:g} to {most:g}"
-        raise ValueError(f"{name} is {value!r}; it must be a finite number, {limits}")
-    return float(value)
+    if not (isinstance(value, Real) and least <= float(value) <= most and float(value) < np.inf):
+        raise ValueError(f"{name} is {value!r}; it must be a finite number, {_limits(least, most)}")
+    return float(finite(float(value), name))
 
 
 def one_of(value: object, name: str, choices: Any) -> None:
     """Raise a ValueError that lists `choices`, unless `value` is among them."""
     if value not in list(choices):
         raise ValueError(f"{name} is {value!r}; choose from {', '.join(map(repr, choices))}")
+
+
+def instance(value: object, name: str, kind: Any) -> None:
+    """Raise a TypeError unless `value` is of this class, or of one in this union of classes."""
+    if not isinstance(value, kind):
+        wanted = " or ".join(option.__name__ for option in get_args(kind) or [kind])
+        raise TypeError(f"{name} is a {type(value).__name__}, not {wanted}")
 
 
 def set_fields(frozen: object, **fields: object) -> None:

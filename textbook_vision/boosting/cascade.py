@@ -35,6 +35,8 @@ class Cascade(Tabulated, Saveable):
 
     def __post_init__(self) -> None:
         checks.set_fields(self, window=window_shape(self.window), stages=tuple(self.stages))
+        if min(self.window) < 3:
+            raise ValueError(f"the window is {self.window}; it must be at least 3 pixels a side")
         for k, stage in enumerate(self.stages):
             if not isinstance(stage, Stage) or stage.features.window != self.window:
                 raise ValueError(f"stages[{k}] must be a Stage for windows of shape {self.window}")

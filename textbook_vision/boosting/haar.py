@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from textbook_vision import checks
-from textbook_vision.arrays import Array, Booleans, Integers
+from textbook_vision.arrays import Array, Booleans, Integers, read_only
 
 # The sign of each cell, laid out as in the window.
 PATTERNS = {
@@ -57,10 +57,15 @@ class HaarFeatures:
             )
         advice = "it must be a whole number from -1024 to 1024"
         checks.refuse(
-            ~(np.abs(given) <= 1024) | (given != given.round()), given, "rectangles", advice
+            ~((given >= -1024) & (given <= 1024)) | (given != given.round()),
+            given,
+            "rectangles",
+            advice,
         )
         boxes = given.astype(np.int16)
-        turned = np.broadcast_to(np.asarray(tilted, dtype=bool), len(boxes))
+        turned = read_only(
+            np.broadcast_to(checks.finite(tilted, "tilted").astype(bool), len(boxes))
+        )
         y, x = _corners_of(boxes, turned)
         outside = ((y < 0) | (y > window[0]) | (x < 0) | (x > window[1])).any(axis=0)
         checks.refuse(

@@ -71,8 +71,7 @@ def _whole(coordinates: ArrayLike) -> Array:
 def _pixels_and_table(image: ArrayLike, out: Array | None) -> tuple[Array, Array]:
     i = np.asarray(image)
     if i.dtype.kind not in "biu":
-        i = checks.floats(i, "image")
-        checks.refuse(~np.isfinite(i), i, "image", "every pixel must be finite")
+        i = checks.finite(checks.floats(i, "image"), "image")
     if i.ndim < 2:
         raise ValueError(f"image has shape {i.shape}; it must be [h, w] or [..., h, w]")
     if i.ndim == 3 and i.shape[2] in (3, 4) and i.shape[1] > 16:

@@ -33,7 +33,7 @@ def merge_boxes(boxes: ArrayLike, scores: ArrayLike, min_neighbors: int = 3) -> 
     """
     box, score = (
         checked_boxes(boxes, "boxes").round().astype(np.intp),
-        checks.floats(scores, "scores"),
+        checks.finite(checks.floats(scores, "scores"), "scores"),
     )
     if score.shape != (len(box),):
         raise ValueError(f"scores has shape {score.shape}; give one for each of {len(box)} boxes")
@@ -53,8 +53,7 @@ def checked_boxes(boxes: ArrayLike, name: str) -> Floats:
     box = checks.floats(boxes, name)
     if box.size and (box.ndim != 2 or box.shape[1] != 4):
         raise ValueError(f"{name} has shape {box.shape}; it must be [n, 4]: x, y, width, height")
-    checks.refuse(~np.isfinite(box), box, name, "every entry must be a finite number")
-    box = box.reshape(-1, 4)
+    box = checks.finite(box, name, largest=1e9).reshape(-1, 4)
     checks.refuse((box < 0) & [False, False, True, True], box, name, "a size cannot be negative")
     return box
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from textbook_vision import checks
 from textbook_vision.boosting.augmentation import Augmentation
+from textbook_vision.boosting.haar import window_shape
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,11 @@ class Plan:
 
     def __post_init__(self) -> None:
         for name, limits in {"detection_rate": (0.01, 1), "false_positive_rate": (0, 0.99)}.items():
-            for rate in checks.parameter(getattr(self, name), name).ravel().tolist():
-                checks.number(rate, name, *limits)
+            given = checks.parameter(getattr(self, name), name)
+            rates = tuple(checks.number(rate, name, *limits) for rate in given.ravel().tolist())
+            checks.set_fields(self, **{name: rates if given.ndim else rates[0]})
+        if self.window is not None:
+            checks.set_fields(self, window=window_shape(self.window))
         checks.number(self.validation, "validation", 0.01, 0.9)
         for name, least in {"max_stumps": 1, "n_negatives": 2, "views": 1}.items():
             checks.whole_number(getattr(self, name), name, least)

@@ -31,7 +31,7 @@ def roc_curve(scores: ArrayLike, correct: ArrayLike, objects: int | None = None)
     >>> roc_curve([9, 7, 7, 2], [1, 1, 0, 0]).detection_rate.tolist()
     [0.0, 0.5, 1.0, 1.0]
     """
-    score, right = checks.floats(scores, "scores"), np.asarray(correct, dtype=bool)
+    score, right = checks.floats(scores, "scores"), checks.finite(correct, "correct").astype(bool)
     if score.ndim != 1 or score.shape != right.shape:
         raise ValueError(
             f"scores has shape {score.shape} and correct has {right.shape}; both are [n]"

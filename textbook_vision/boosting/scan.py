@@ -10,6 +10,7 @@ from textbook_vision import checks
 from textbook_vision.arrays import Array, Booleans, Integers
 from textbook_vision.boosting.attention import Survivors, run_cascade
 from textbook_vision.boosting.grids import first_stage
+from textbook_vision.boosting.haar import LONGEST_SIDE
 from textbook_vision.boosting.pyramid import Level, Sheet, resized, shrunk_shape
 from textbook_vision.boosting.stage import Stage
 from textbook_vision.boosting.windows import Bytes, Windows
@@ -66,7 +67,7 @@ class Scan(Policy):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        checks.whole_number(self.step, "step")
+        checks.number(checks.whole_number(self.step, "step"), "step", 1, LONGEST_SIDE)
         checks.whole_number(self.refine_after, "refine_after")
         checks.number(self.min_contrast, "min_contrast", most=1)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from textbook_vision import checks
-from textbook_vision.arrays import Array, Floats
+from textbook_vision.arrays import Array, Floats, read_only
 from textbook_vision.boosting.adaboost import StrongClassifier
 from textbook_vision.boosting.haar import HaarFeatures
 from textbook_vision.boosting.windows import Windows
@@ -29,8 +29,8 @@ class Stage:
     chained: bool = False
 
     def __post_init__(self) -> None:
-        if not isinstance(self.features, HaarFeatures):
-            raise TypeError(f"features is a {type(self.features).__name__}, not HaarFeatures")
+        checks.instance(self.features, "features", HaarFeatures)
+        checks.one_of(self.chained, "chained", (False, True))
         cuts, votes = _singles(self.cuts, "cuts"), _singles(self.votes, "votes")
         n = len(self.features)
         if (cuts.shape, votes.shape) != ((n,), (n, 2)):
@@ -38,8 +38,10 @@ class Stage:
                 f"cuts has shape {cuts.shape} and votes has {votes.shape}; "
                 f"{n} features need {(n,)} and {(n, 2)}"
             )
-        threshold = float(_singles(self.threshold, "threshold"))
-        checks.set_fields(self, cuts=cuts, votes=votes, threshold=threshold)
+        threshold = _singles(self.threshold, "threshold").item()
+        checks.set_fields(
+            self, cuts=cuts, votes=votes, threshold=threshold, chained=bool(self.chained)
+        )
 
     @classmethod
     def of(
@@ -53,7 +55,7 @@ class Stage:
 
     def total(self, windows: Windows) -> Floats:
         """The sum of this stage's own votes, for each window."""
-        parts = windows.chunks(len(self.features.corners.x))
+        parts = windows.chunks(max(len(self.features.corners.x), len(self.features)))
         return np.concatenate([self._total(part) for part in parts])
 
     def _total(self, windows: Windows) -> Floats:
@@ -75,6 +77,4 @@ class Stage:
 def _singles(values: Array | float, name: str) -> Array:
     exact = checks.parameter(values, name)
     checks.refuse(np.abs(exact) > np.finfo(np.float32).max, exact, name, "it must fit in 32 bits")
-    singles = exact.astype(np.float32)
-    singles.flags.writeable = False
-    return singles
+    return read_only(exact.astype(np.float32))

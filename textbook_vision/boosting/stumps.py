@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textbook_vision import checks
 from textbook_vision.arrays import Array, Booleans, Floats
 
 TIE = 1e-12  # errors that differ by less are equal: the difference is rounding
@@ -33,6 +34,7 @@ def best_stump(values: Array, y: Booleans, w: Floats) -> Stump:
     >>> best_stump(np.array([[5.0, 1, 3, 7]]), np.array([True, False, False, True]), np.ones(4) / 4)
     Stump(feature=0, threshold=4.0, polarity=-1, error=0.0)
     """
+    values, y, w = _checked(values, y, w)
     order = values.argsort(axis=1)
     f, signed = np.take_along_axis(values, order, axis=1), np.where(y, w, -w)[order]
     S = signed.cumsum(axis=1) - signed  # the positives' weight less the negatives', below each cut
@@ -43,3 +45,11 @@ def best_stump(values: Array, y: Booleans, w: Floats) -> Stump:
     middle = low / 2 + high / 2  # between neighbouring floats it can round down to `low`
     stump = Stump(int(j), float(middle if middle > low else high), 1 - 2 * int(side), 0.0)
     return stump._replace(error=float(w[stump.says_yes(values[j]) != y].sum()))
+
+
+def _checked(values: Array, y: Booleans, w: Floats) -> tuple[Array, Booleans, Floats]:
+    values = checks.finite(values, "values")
+    if values.ndim != 2 or values.size == 0:
+        raise ValueError(f"values has shape {values.shape}; it must be [feature, example]")
+    examples = values.shape[1:]
+    return values, checks.indices(y, "y", examples, 0, 2) == 1, checks.bounded(w, "w", examples)

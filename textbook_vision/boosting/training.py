@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from textbook_vision.arrays import Floats
+from textbook_vision import checks
+from textbook_vision.arrays import Floats, read_only
 from textbook_vision.boosting.adaboost import StrongClassifier, adaboost_steps
 from textbook_vision.boosting.cascade import Cascade
 from textbook_vision.boosting.haar import HaarFeatures
@@ -35,6 +36,19 @@ class Training(Tabulated, Saveable):
     seed: int
     fingerprint: str = ""
     reason: str = ""
+
+    def __post_init__(self) -> None:
+        for name, kind in {"cascade": Cascade, "fingerprint": str, "reason": str}.items():
+            checks.instance(getattr(self, name), name, kind)
+        negatives, window = np.asarray(self.negatives), self.cascade.window
+        if negatives.dtype != np.uint8 or negatives.shape[1:] != window:
+            raise ValueError(f"negatives must be uint8 windows of shape {window}")
+        checks.set_fields(
+            self,
+            rates=checks.bounded(self.rates, "rates", (len(self.cascade.stages), 2), most=1),
+            negatives=read_only(negatives),
+            seed=checks.whole_number(self.seed, "seed", least=0),
+        )
 
     def tables(self) -> list[Table]:
         rows = [[n, *rates] for n, rates in zip(self.cascade.sizes, self.rates, strict=True)]

@@ -21,6 +21,7 @@ Values: TypeAlias = NDArray[np.float32]
 
 SUMS, TILTED, SQUARES = range(3)  # the planes of a table
 CHUNK = 16384
+MOST_VALUES = 2**23  # in a chunk, however large a stage is
 LUMA = np.array([9798, 19235, 3735], dtype=np.uint32)  # BT.601 in 2^15ths, as in OpenCV
 
 
@@ -67,6 +68,7 @@ class Windows:
     def chunks(self, corners: int = 1) -> Iterator["Windows"]:
         """These windows, a cacheful at a time, given how many look-ups each will need."""
         size = CHUNK if corners <= 64 else CHUNK // 2 if corners <= 128 else CHUNK // 4
+        size = min(size, max(MOST_VALUES // corners, 1))
         return (self[start : start + size] for start in range(0, max(len(self), 1), size))
 
     def look_up(self, plane: Any, y: Integers, x: Integers) -> NDArray[np.int32]:

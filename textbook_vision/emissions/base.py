@@ -116,8 +116,11 @@ def vectors(observations: Any, d: int | None = None, logarithms: bool = False) -
         shape = next((np.shape(row) for row in observations if row is not None), (d or 1,))
         observations = [np.full(shape, np.nan) if row is None else row for row in observations]
     x = checks.floats(observations, "observations")
-    infinite = x == np.inf if logarithms else np.isinf(x)
-    checks.refuse(infinite, x, "observations", "use a finite number, or NaN if it is missing")
+    advice = f"use a finite number of size at most {checks.LARGEST:g}, or NaN if it is missing"
+    huge = (x > checks.LARGEST) | (x < -checks.LARGEST)
+    if logarithms:
+        huge, advice = huge & (x != -np.inf), f"{advice}, or -inf for log 0"
+    checks.refuse(huge, x, "observations", advice)
     if x.ndim == 1 and d in (1, None):
         return x[:, None]
     if x.ndim != 2 or x.shape[1] == 0 or d not in (x.shape[1], None):

@@ -11,6 +11,8 @@ from textbook_vision import checks
 from textbook_vision.arrays import Array, Floats, Integers, Seed, log, ratio
 from textbook_vision.emissions.base import Emission, vectors
 
+MOST_RATE = 1e18  # so that a count fits in 64 bits
+
 
 @dataclass(frozen=True, eq=False, init=False)
 class Bernoulli(Emission):
@@ -76,7 +78,7 @@ class Poisson(Emission):
     learnable = ("rates",)
 
     def __init__(self, rates: ArrayLike) -> None:
-        table = checks.parameter(rates, "rates", "[state]", "[state, d]")
+        table = checks.parameter(rates, "rates", "[state]", "[state, d]", largest=MOST_RATE)
         checks.refuse(table < 0, table, "rates", "a rate cannot be negative")
         checks.set_fields(self, rates=table)
 

@@ -9,14 +9,18 @@ from textbook_vision.arrays import Floats, normalised, ratio
 FLOOR = 1e-9
 """The least variance of a state in any direction, as a fraction of the data's variance."""
 
+# Between these variances, no observation overflows when it is standardised and squared.
+NARROWEST, WIDEST = 1e-200, 1e200
+
 
 def checked(covariances: ArrayLike, n: int, d: int) -> Floats:
     """Variances [n, d] or symmetric positive definite matrices [n, d, d], read-only."""
-    sigma = checks.parameter(covariances, "covariances")
+    sigma = checks.parameter(covariances, "covariances", largest=WIDEST)
     if d == 1 and sigma.shape == (n,):
         sigma = sigma[:, None]
     if sigma.shape == (n, d):
-        checks.refuse(sigma <= 0, sigma, "covariances", "a variance must be positive")
+        advice = f"a variance must be positive, at least {NARROWEST:g}"
+        checks.refuse(sigma < NARROWEST, sigma, "covariances", advice)
         return sigma
     if sigma.shape != (n, d, d):
         raise ValueError(
@@ -28,7 +32,7 @@ def checked(covariances: ArrayLike, n: int, d: int) -> Floats:
         if (np.abs(matrix - matrix.T) > 1e-6 * np.outer(spread, spread)).any():
             raise ValueError(f"covariances[{j}] is not symmetric; average it with its transpose")
         try:
-            np.linalg.cholesky(matrix)
+            np.linalg.cholesky(matrix - NARROWEST * np.eye(d))
         except np.linalg.LinAlgError:
             raise ValueError(
                 f"covariances[{j}] is not positive definite; add a little to its diagonal"
@@ -53,7 +57,10 @@ def total_variance(share: Floats, mu: Floats, sigma: Floats) -> Floats:
 def _positive(variance: Floats, mean: Floats) -> Floats:
     """A constant column has no spread but rounding error, so its size sets its scale."""
     constant = variance <= (1e-12 * mean) ** 2
-    return np.where(constant, np.where(mean == 0, 1, mean**2), variance)
+    scale = np.where(constant, np.where(mean == 0, 1, mean**2), variance)
+    if scale.min() < 1e20 * NARROWEST:  # leave room for the floor
+        raise ValueError(f"column {scale.argmin()} of the observations is too near 0; rescale it")
+    return scale
 
 
 def floored(sigma: Floats, least: Floats, diagonal: bool) -> Floats:

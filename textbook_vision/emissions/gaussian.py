@@ -124,7 +124,7 @@ class Gaussian(Emission):
 
     def has_collapsed(self, x: Array) -> bool:
         least = self.floor * covariance.column_statistics(x)[1]
-        flat = np.linalg.eigvalsh(self.sigma / np.sqrt(np.outer(least, least))) < 2
+        flat = np.linalg.eigvalsh(self.sigma / np.outer(np.sqrt(least), np.sqrt(least))) < 2
         return bool(flat.any())
 
     def sample(self, states: Integers, rng: Seed = None) -> Array:

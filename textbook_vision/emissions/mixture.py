@@ -19,6 +19,7 @@ from textbook_vision.arrays import (
     log,
     log_sum,
     normalised,
+    read_only,
 )
 from textbook_vision.emissions.base import Emission
 from textbook_vision.emissions.clustering import clusters
@@ -48,13 +49,13 @@ class GaussianMixture(Emission):
     ) -> None:
         w = checks.distributions(weights, "weights", "[state, component]")
         given = {"means": means, "covariances": covariances}
-        arrays = {name: checks.parameter(value, name) for name, value in given.items()}
+        arrays = {name: checks.floats(value, name) for name, value in given.items()}
         for name, array in arrays.items():
             if array.shape[:2] != w.shape:
                 raise ValueError(
                     f"{name} has shape {array.shape}; like weights, it must begin {w.shape}"
                 )
-        shaped = {name: np.atleast_3d(array) for name, array in arrays.items()}
+        shaped = {name: read_only(np.atleast_3d(array)) for name, array in arrays.items()}
         checks.set_fields(self, weights=w, floor=floor, **shaped)
         _ = self.components  # checks the rest
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from textbook_vision import checks
 from textbook_vision.arrays import Array, Integers
+from textbook_vision.images import read_labels
 
 BLOCK = 4  # the slides' block size, in pixels
 
@@ -14,7 +15,7 @@ def padded(image: Array, multiple: int) -> Array:
     >>> padded(np.array([[1, 2, 3]]), 2).tolist()
     [[1, 2, 3, 3], [1, 2, 3, 3]]
     """
-    multiple = checks.whole_number(multiple, "block")
+    image, multiple = np.asarray(image), checks.whole_number(multiple, "block")
     extra = [(0, -side % multiple) for side in image.shape[:2]]
     if extra == [(0, 0), (0, 0)]:
         return image
@@ -51,7 +52,10 @@ def block_means(image: Array, block: int = BLOCK) -> Array:
     >>> block_means(np.arange(8.0).reshape(2, 4), 2).tolist()
     [[2.5, 4.5]]
     """
-    return pooled(image, block) / block**2
+    with np.errstate(over="ignore", invalid="ignore"):  # checking the means is quicker
+        means = pooled(image, block) / block**2
+    checks.refuse(~np.isfinite(means), means, "the mean of block", "every pixel must be finite")
+    return means
 
 
 def block_classes(classes: Integers, block: int = BLOCK) -> Integers:
@@ -60,9 +64,10 @@ def block_classes(classes: Integers, block: int = BLOCK) -> Integers:
     >>> block_classes(np.array([[1, 1, -1, -1], [0, -1, -1, -1]]), 2).tolist()
     [[1, -1]]
     """
+    classes = read_labels(classes)
     most = pooled(np.zeros(classes.shape, np.int32), block)
     winner = np.full(most.shape, -1)
-    for c in range(classes.max() + 1):
+    for c in np.unique(classes[classes >= 0]):
         votes = pooled((classes == c).astype(np.int32), block)
         winner[votes > most] = c
         most = np.maximum(most, votes)

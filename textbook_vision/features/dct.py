@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.fft import dct
 
+from textbook_vision import checks
 from textbook_vision.arrays import Array, Floats
 from textbook_vision.features.blocks import BLOCK, blocks
 from textbook_vision.images import ImageLike, read_image
@@ -16,7 +17,7 @@ def block_dct(grey: Array) -> Floats:
     >>> print(block_dct(np.ones((4, 4)))[0, 0].round(9))
     [[4.]]
     """
-    pixels = blocks(grey).transpose(2, 3, 0, 1)
+    pixels = blocks(checks.finite(grey, "grey")).transpose(2, 3, 0, 1)
     D = np.kron(COSINES, COSINES) @ pixels.reshape(BLOCK**2, -1)
     return np.asarray(D.reshape(pixels.shape))
 

@@ -47,7 +47,7 @@ def haar_details(grey: Array) -> Array:
     >>> haar_details(np.array([[1.0, 1.0], [0.0, 0.0]])).ravel().round(9).tolist()
     [1.0, 0.0, 0.0]
     """
-    return np.array(pywt.dwt2(grey, "haar")[1])
+    return np.array(pywt.dwt2(checks.finite(grey, "grey"), "haar")[1])
 
 
 def document_features(image: ImageLike, window: int = 5) -> Floats:

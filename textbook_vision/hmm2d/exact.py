@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from textbook_vision import checks
-from textbook_vision.arrays import Floats, log_sum
+from textbook_vision.arrays import Floats, log_sum, softmax
 from textbook_vision.hmm2d.limits import (
     IMPOSSIBLE,
     require_affordable,
@@ -122,9 +122,9 @@ def forward_backward(model: HMM2D, log_b: Floats) -> ExactPosteriors:
     for t in reversed(range(len(nodes))):
         onward = link(t) + beta[:, None]
         beta = log_sum(onward, axis=0)  # (M8)
-        pairs = np.exp(alpha[t] + onward - log_likelihood)  # (M9)
+        pairs = softmax((alpha[t] + onward).ravel())  # (M9) these terms add up to P(u)
         for k, (i, j) in enumerate(zip(*places[t], strict=True)):
             triple = context[t][k] * M + nodes[t].T[k].T  # the (m, n, l) that each pair has here
-            H[i, j] = np.bincount(triple.ravel(), pairs.ravel(), model.transition.size)
+            H[i, j] = np.bincount(triple.ravel(), pairs, model.transition.size)
     by_triple = H.reshape(h, w, M + 1, M + 1, M)
     return ExactPosteriors(by_triple.sum(axis=(2, 3)), by_triple, log_likelihood)

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from textbook_vision import checks
-from textbook_vision.arrays import Array, Floats, Integers, log
+from textbook_vision.arrays import Array, Floats, Integers, log, read_only
+from textbook_vision.checks import indices as indices
 from textbook_vision.emissions import Emission
 from textbook_vision.names import is_missing
 from textbook_vision.tables import Table, Tabulated
@@ -44,9 +45,8 @@ class Layer(Tabulated):
                 f"transition has shape {a.shape}; for the emission's {M} states it must end in "
                 f"{(M + 1, M + 1, M)}, where neighbour {M} is outside the image"
             )
-        C = indices(np.arange(M) if classes is None else classes, "classes", (M,), 0, M).copy()
-        C.flags.writeable = False
-        checks.set_fields(self, transition=a, emission=emission, classes=C)
+        C = indices(np.arange(M) if classes is None else classes, "classes", (M,), 0, M)
+        checks.set_fields(self, transition=a, emission=emission, classes=read_only(C))
 
     @property
     def n_states(self) -> int:
@@ -113,13 +113,3 @@ def feature_grid(features: Any, name: str = "features") -> Array:
         missing = np.vectorize(is_missing)(grid)
         checks.refuse(missing, grid, name, "every block needs all of its features")
     return grid
-
-
-def indices(values: Any, name: str, shape: tuple[int, ...], least: int, end: int) -> Integers:
-    """Checked whole numbers of the given shape, from `least` to `end` - 1."""
-    array = checks.floats(values, name)
-    if array.shape != shape:
-        raise ValueError(f"{name} has shape {array.shape}; it must be {shape}")
-    bad = ~((array >= least) & (array < end)) | (array != np.floor(array))
-    checks.refuse(bad, array, name, f"it must be a whole number from {least} to {end - 1}")
-    return array.astype(np.intp)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from textbook_vision import checks
 from textbook_vision.arrays import Array, Floats, Integers, Seed, thresholds
-from textbook_vision.hmm2d.layer import Layer, indices
+from textbook_vision.hmm2d.layer import Layer
 from textbook_vision.model_files import Saveable
 
 
@@ -86,7 +86,7 @@ def log_joint(model: HMM2D, states: ArrayLike, features: Any) -> float:
     0.049
     """
     log_b = checks.model_of(model, HMM2D).log_b(features)
-    s = indices(states, "states", log_b.shape[1:], 0, model.n_states)
+    s = checks.indices(states, "states", log_b.shape[1:], 0, model.n_states)
     return scored(model, log_b, s).log_probability
 
 

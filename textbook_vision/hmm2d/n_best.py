@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from textbook_vision import checks
-from textbook_vision.arrays import Floats, Integers
+from textbook_vision.arrays import LOWEST, Floats, Integers
 from textbook_vision.hmm2d.limits import affordable_n, require_some_state
 from textbook_vision.hmm2d.model import HMM2D, BestMap
 from textbook_vision.hmm2d.ranking import cheapest_first, from_each_row
@@ -27,7 +27,7 @@ def n_best_sequences(log_b: Floats, n: int) -> Nodes:
     [[0, 1], [1, 1], [0, 0]]
     """
     lanes, length, M = log_b.shape
-    best = log_b.max(axis=2, keepdims=True)
+    best = checks.finite(log_b.max(axis=2, keepdims=True), "the best of log_b", -LOWEST)
     costs = np.abs(best - log_b, order="C", dtype=float)  # the loss against a block's best state
     ranking = cheapest_first(costs)
     costs.sort()

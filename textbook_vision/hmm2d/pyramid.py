@@ -16,7 +16,7 @@ import numpy as np
 
 from textbook_vision import checks
 from textbook_vision.arrays import Array, Floats, Integers, Seed, thresholds
-from textbook_vision.hmm2d.layer import UNKNOWN, Layer, feature_grid, indices
+from textbook_vision.hmm2d.layer import UNKNOWN, Layer, feature_grid
 from textbook_vision.hmm2d.model import HMM2D, neighbours, pick, sample, scored
 from textbook_vision.model_files import Saveable
 from textbook_vision.tables import Table, Tabulated
@@ -140,7 +140,10 @@ def pyramid_log_joint(model: MHMM, states: Any, pyramid: Any) -> float:
     """
     log_b = model.log_b(pyramid)
     given = zip(one_each(states, len(log_b), "states"), log_b, strict=True)
-    s = [indices(grid, f"states[{r}]", b.shape[1:], 0, len(b)) for r, (grid, b) in enumerate(given)]
+    s = [
+        checks.indices(grid, f"states[{r}]", b.shape[1:], 0, len(b))
+        for r, (grid, b) in enumerate(given)
+    ]
     return scored_pyramid(model, log_b, s).log_probability
 
 
@@ -175,7 +178,7 @@ def class_pyramid(classes: Any, resolutions: int, n_classes: int) -> list[Intege
     shape, step = np.shape(classes), 2 ** (checks.whole_number(resolutions, "resolutions") - 1)
     if len(shape) != 2 or shape[0] % step or shape[1] % step:
         raise ValueError(f"classes has shape {shape}; it must be [h, w], both multiples of {step}")
-    pyramid = [indices(classes, "classes", shape, UNKNOWN, n_classes)]
+    pyramid = [checks.indices(classes, "classes", shape, UNKNOWN, n_classes)]
     while len(pyramid) < resolutions:
         children = families(pyramid[0])
         highest = children.max(axis=(2, 3))

@@ -10,7 +10,7 @@ from textbook_vision.arrays import Floats, Integers, Seed, normalised
 from textbook_vision.emissions import Gaussian
 from textbook_vision.emissions.base import vectors
 from textbook_vision.emissions.clustering import clusters
-from textbook_vision.hmm2d.layer import UNKNOWN, indices
+from textbook_vision.hmm2d.layer import UNKNOWN
 from textbook_vision.hmm2d.learning import map_counts
 from textbook_vision.hmm2d.model import HMM2D
 from textbook_vision.hmm2d.pyramid import MHMM, Resolution
@@ -104,7 +104,7 @@ def _known(examples: list[Example], r: int, n_classes: int) -> Integers:
     for k, (pyramid, classes) in enumerate(examples):
         shape = pyramid[r].shape[:2]
         c = np.full(shape, UNKNOWN) if classes[r] is None else classes[r]
-        maps.append(indices(c, f"classes[{k}]", shape, UNKNOWN, n_classes).ravel())
+        maps.append(checks.indices(c, f"classes[{k}]", shape, UNKNOWN, n_classes).ravel())
     return np.concatenate(maps)
 
 

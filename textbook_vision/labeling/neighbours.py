@@ -87,7 +87,7 @@ def weights_for(neighbours: Any, shape: tuple[int, ...], dtype: Any) -> Weights:
             else checks.parameter(neighbours, "neighbours", "[i, j]")
         )
         c = sparse.csr_array(given, dtype=np.float64)
-        if not ((c.data >= 0) & (c.data < np.inf)).all():
+        if not ((c.data >= 0) & (c.data <= checks.LARGEST)).all():
             raise ValueError(
                 "neighbours has a negative or infinite weight; each c_ij must be 0 or more"
             )

@@ -179,7 +179,8 @@ def _checked_probabilities(probabilities: ArrayLike) -> tuple[Array, tuple[int, 
 
 def _checked_compatibilities(compatibilities: ArrayLike, P: Array, scheme: str) -> Array:
     checks.one_of(scheme, "scheme", SCHEMES)
-    r = checks.parameter(compatibilities, "compatibilities")
+    largest = min(checks.LARGEST, float(np.finfo(P.dtype).max) ** 0.5)
+    r = checks.parameter(compatibilities, "compatibilities", largest=largest)
     if r.shape != (len(P), len(P)):
         raise ValueError(
             f"compatibilities has shape {r.shape}; {len(P)} labels need {(len(P),) * 2}"

@@ -83,4 +83,6 @@ def _reusable(rule: Any) -> Any:
             raise TypeError
     except TypeError:
         raise ValueError("pairs must be a list of pairs of objects, such as [(a, b)]") from None
+    if "pairs" in copies:
+        copies["pairs"] = list(map(tuple, copies["pairs"]))
     return rule._replace(**copies)

@@ -6,7 +6,7 @@ since nothing below it can be consistent.
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from itertools import accumulate, islice
-from math import inf
+from math import inf, isnan
 from typing import Any, NamedTuple, TypeAlias
 
 from textbook_vision import checks
@@ -144,6 +144,8 @@ def best_interpretation(
     >>> best_interpretation(Problem("a", "xy"), {"a": {"x": 0.2, "y": 0.7}}).solutions
     [{'a': 'y'}]
     """
+    if isnan(cutoff):
+        raise ValueError("cutoff is nan; give a number, or inf to search on")
     steps = interpretation_tree_steps(problem, quality, discard_cost, look_ahead)
     search = _run(problem, steps, cutoff, budget)
     return search._replace(solutions=search.solutions[-1:])

@@ -52,9 +52,10 @@ class RegionGraph:
         """
         labels = read_labels(label_image)
         values = _pixel_values(image, labels.shape)
-        regions, index, moments = raster.measure_regions(labels, values)
-        if not np.isfinite(moments.value_sum).all():
-            raise ValueError("image has pixels that are NaN or infinite; replace them")
+        with np.errstate(over="ignore", invalid="ignore"):  # checking the sums is quicker
+            regions, index, moments = raster.measure_regions(labels, values)
+        if not (moments.value_squares / moments.area <= checks.LARGEST**2).all():
+            raise ValueError("image has pixels that are NaN or infinite, or huge; replace them")
         n, weak = len(regions), checks.number(weak, "weak")
         pairs, boundaries = raster.measure_boundaries(index, n, values, weak)
         return cls(regions, pairs, moments, boundaries, index, np.arange(n))
@@ -79,7 +80,7 @@ class RegionGraph:
         self, names: ArrayLike, node_cost: Combine = operator.add, arc_cost: Combine = operator.add
     ) -> "RegionGraph":
         """Step 1 for many merges at once: regions given the same new label in names [N] join."""
-        regions, group = np.unique(self._per_region(names, "names"), return_inverse=True)  # 1(b)
+        regions, group = np.unique(self._new_labels(names), return_inverse=True)  # 1(b)
         ends = group[self.pairs]  # 1(a) each arc of R_j now leaves from R_i ...
         pairs, arc = distinct_pairs(ends[:, 0], ends[:, 1], len(regions))  # ... once, with no loop
         moments = self.moments.grouped(group, len(regions))
@@ -152,6 +153,9 @@ class RegionGraph:
     def paint(self, values: ArrayLike) -> Array:
         """An image in which each region has its entry of values [N, ...]."""
         return self._per_region(values, "values")[self.owner].take(self._primary, axis=0)
+
+    def _new_labels(self, names: ArrayLike) -> Array:
+        return checks.finite(self._per_region(names, "names"), "names")
 
     def _per_region(self, values: ArrayLike, name: str) -> Array:
         array = np.asarray(values)

@@ -84,11 +84,11 @@ def genetic_steps(
     array([1, 1, 1, 1, 1])
     """
     checks.one_of(selection, "selection", SELECTIONS)
-    rng, (size, length) = np.random.default_rng(rng), population.shape
-    fitness = fitness_of(population)
+    rng, population = np.random.default_rng(rng), np.array(population)
+    (size, length), fitness = population.shape, fitness_of(population)
     best, best_fitness = population[0], -np.inf
     while True:
-        checks.refuse(np.isnan(fitness), fitness, "fitness", "every string needs a number")
+        checks.refuse(~(fitness < np.inf), fitness, "fitness", "every string needs a number")
         if fitness.max() > best_fitness:
             best, best_fitness = population[fitness.argmax()], float(fitness.max())
         yield Generation(population, fitness, best, best_fitness)

@@ -66,6 +66,9 @@ class WrittenKnowledge:
     otherwise: float = 0.0
 
     def __post_init__(self) -> None:
+        checks.set_fields(
+            self, confidences=dict(self.confidences), statements=dict(self.statements)
+        )
         checks.number(self.otherwise, "otherwise", most=1)
         for (a, relation, b), r in self.statements.items():
             checks.one_of(relation, "relation", RELATIONS)
@@ -123,6 +126,17 @@ class LearnedKnowledge:
     expected: Floats
     limits: Floats
     relations: Floats
+
+    def __post_init__(self) -> None:
+        y = checks.parameter(self.expected, "expected", "[property, label]")
+        R = y.shape[1]
+        checks.set_fields(
+            self,
+            labels=checked_names(self.labels, R, "labels") or tuple(range(R)),
+            expected=y,
+            limits=checks.bounded(self.limits, "limits", y.shape, least=1 / checks.LARGEST),
+            relations=checks.bounded(self.relations, "relations", (6, 2, R, R), most=1),
+        )
 
     def unary(self, hypotheses: Hypotheses) -> Floats:
         x, k = properties(hypotheses), hypotheses.label
@@ -186,4 +200,4 @@ def learn_knowledge(
     L = width * np.maximum(np.sqrt(np.maximum(variance, 0)), least)
     r = np.maximum(ratio(counts, counts.max(axis=1, keepdims=True), 1), LEAST)
     r[0] = np.where(counts[0, 1] > 0, 1, LEAST)  # have these two labels ever been neighbours?
-    return LearnedKnowledge(checked_names(labels, R, "labels") or (), y, L, r[:, :, :R, :R])
+    return LearnedKnowledge(labels, y, L, r[:, :, :R, :R])

@@ -51,6 +51,8 @@ class PosteriorScene:
                 f"probabilities has shape {P.shape}; this graph and prior need {needed}"
             )
         checks.set_fields(self, probabilities=P)
+        for name in "boundary", "region", "structure":
+            checks.number(getattr(self, name), name)
 
     @property
     def labels(self) -> Names:

@@ -41,6 +41,20 @@ class ProbabilityTables:
     limits: Floats  # [2, BINS - 1] where the bins of the boundary's properties meet
     pairs: Floats  # [BINS * BINS, label, label]
 
+    def __post_init__(self) -> None:
+        checks.instance(self.appearance, "appearance", Gaussian)
+        R, frequencies = (
+            self.appearance.n_states,
+            checks.distributions(self.frequencies, "frequencies"),
+        )
+        checks.set_fields(
+            self,
+            frequencies=checks.bounded(frequencies, "frequencies", (R,)),
+            typical_area=checks.number(self.typical_area, "typical_area", 1e-12, 1),
+            limits=checks.bounded(self.limits, "limits", (2, BINS - 1)),
+            pairs=checks.bounded(self.pairs, "pairs", (BINS * BINS, R, R), most=1),
+        )
+
     def regions(self, graph: RegionGraph) -> Floats:
         """P(theta_i = k | X_i) as [N, label], by Bayes' rule (10.39).
 

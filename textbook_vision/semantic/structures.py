@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textbook_vision.arrays import Array, Floats, Integers, log, normalised, ratio
+from textbook_vision import checks
+from textbook_vision.arrays import Array, Floats, Integers, log, normalised, ratio, read_only
 from textbook_vision.images import ImageLike
 from textbook_vision.regions import RegionGraph, adjacency_counts
 from textbook_vision.regions.measures import Moments
@@ -60,8 +61,25 @@ class StructurePrior:
     thickness: Floats  # [label] area over perimeter, on the scale of SIDE
     rarity: Floats  # [label, label] from 0 for a usual boundary to 1 for one never seen
 
+    def __post_init__(self) -> None:
+        n, R = np.size(self.expected), len(checks.parameter(self.frequency, "frequency", "[label]"))
+        checks.set_fields(
+            self,
+            terms=read_only(checks.indices(self.terms, "terms", (2, n), 0, 2**31)),
+            expected=checks.bounded(self.expected, "expected", (n,), least=-np.inf),
+            spread=checks.bounded(self.spread, "spread", (n,), least=1 / checks.LARGEST),
+            importance=checks.bounded(self.importance, "importance", (n,)),
+            frequency=checks.bounded(self.frequency, "frequency", (R,), most=1),
+            thickness=checks.bounded(self.thickness, "thickness", (R,)),
+            rarity=checks.bounded(self.rarity, "rarity", (R, R), most=1),
+        )
+
     def misfit(self, x: Floats) -> Floats:
         """How unlike the traced images each scene's `measurements` are, [scene]."""
+        if self.terms.size and self.terms.max() != x.shape[1] - 1:  # the place of the constant 0
+            raise ValueError(
+                "the graph must have the same axes and channels as the training images"
+            )
         z = (x[:, self.terms[0]] - x[:, self.terms[1]] - self.expected) / self.spread
         z[np.isnan(z)] = 3  # a missing structure counts as one that is far from usual
         surprise = np.log1p(z**2 / 5)  # Student's t, which forgives an outlier
@@ -77,7 +95,7 @@ def learn_prior(
     >>> print(learn_prior([square], [square], 2).thickness[1])
     20.0
     """
-    R, rows = n_labels, []
+    R, rows = checks.whole_number(n_labels, "n_labels"), []
     areas, outlines, touching = np.zeros(R + 1), np.zeros(R + 1), np.zeros((R, R))
     for image, truth in zip(images, truths, strict=True):
         classes = traced_classes(truth, R)

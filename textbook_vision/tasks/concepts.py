@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from textbook_vision import hmm2d
+from textbook_vision import checks, hmm2d
 from textbook_vision.arrays import Floats
 from textbook_vision.features.scenes import alip_pyramid, scene_pyramid
 from textbook_vision.images import ImageLike, read_image
@@ -40,6 +40,12 @@ class Concept:
     name: Any
     model: hmm2d.MHMM
     words: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        checks.instance(self.name, "name", str | int)
+        checks.instance(self.model, "model", hmm2d.MHMM)
+        checks.instance(self.words, "words", tuple | list)
+        checks.set_fields(self, words=tuple(map(str, self.words)))
 
 
 class Outcome(NamedTuple):
@@ -88,14 +94,16 @@ def independent_model(
 
 def fingerprint(name: Any, images: Sequence[ImageLike], method: str, seed: int) -> str:
     """A file name that changes if anything changes that `learn_concept` would use."""
-    digest = hashlib.sha256(repr((name, method, RECIPES[method].states, seed)).encode())
-    for image in images:
-        try:
-            if isinstance(image, str | os.PathLike):
-                digest.update(Path(image).read_bytes())
-            else:
-                picture = read_image(image)
-                digest.update(repr(picture.shape).encode() + picture.tobytes())
-        except (OSError, ValueError):
-            continue  # learning skips it too, and says why
+    settings = (name, method, RECIPES[method].states, ITERATIONS, FLOOR, seed)
+    digest = hashlib.sha256(repr((settings, list(map(_digest, images)))).encode())
     return f"{digest.hexdigest()[:32]}.npz"
+
+
+def _digest(image: ImageLike) -> str:
+    try:
+        if isinstance(image, str | os.PathLike):
+            return hashlib.sha256(Path(image).read_bytes()).hexdigest()
+        picture = read_image(image)
+        return hashlib.sha256(repr(picture.shape).encode() + picture.tobytes()).hexdigest()
+    except (OSError, ValueError) as error:
+        return str(error)  # learning skips it, and the checkpoint holds this reason

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from textbook_vision import checks
-from textbook_vision.arrays import Floats, Integers
+from textbook_vision.arrays import Floats, Integers, read_only
 from textbook_vision.boosting.stage import Stage
 from textbook_vision.boosting.windows import Windows
 
@@ -25,14 +25,12 @@ class TreeStage(Stage):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        branch, t = np.array(self.branch, dtype=np.intp), np.arange(len(self.cuts))
-        if branch.shape != t.shape:
-            raise ValueError(f"branch has shape {branch.shape}; it must be {t.shape}")
+        t = np.arange(len(self.cuts))
+        branch = checks.indices(self.branch, "branch", t.shape, ROOT, 2 * len(t))
         root = np.maximum.accumulate(np.where(branch == ROOT, t, 0))
         astray = (branch != ROOT) & ((branch // 2 < root) | (branch // 2 >= t))
         checks.refuse(astray, branch, "branch", "a parent must be an earlier node of the same tree")
-        branch.flags.writeable = False
-        checks.set_fields(self, branch=branch)
+        checks.set_fields(self, branch=read_only(branch))
 
     def _total(self, windows: Windows) -> Floats:
         below = windows.values(self.features) < self.cuts[:, None]
@@ -49,4 +47,4 @@ class TreeStage(Stage):
         depth = np.zeros(len(self.branch), dtype=np.intp)
         for t in np.flatnonzero(self.branch != ROOT):
             depth[t] = depth[self.branch[t] // 2] + 1
-        return [np.flatnonzero(depth == d) for d in range(1, depth.max() + 1)]
+        return np.split(depth.argsort(kind="stable"), np.bincount(depth).cumsum()[:-1])[1:]
