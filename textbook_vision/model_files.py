@@ -4,22 +4,29 @@ docs/model-files.md specifies the format.
 """
 
 import dataclasses
+import io
 import json
+import math
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO, Self
-from zipfile import ZIP_STORED, BadZipFile, ZipFile
+from zipfile import ZIP_STORED, ZipFile
 
 import numpy as np
 
+from textbook_vision import checks
 from textbook_vision.arrays import Array
 
 FORMAT, VERSION = "textbook_vision", 1
+PARTIAL = ".textbook_vision-{}.partial"  # the name of a file while it is being written
+ABANDONED = 60  # seconds without a write, after which its writer is taken to be dead
+NUMBERS = "biuf"  # the kinds of array that a file may hold
 
 # The only classes that a file can ask for, and the subpackage that exports each.
 KINDS = {
@@ -74,43 +81,53 @@ def save(model: object, path: str | os.PathLike[str]) -> None:
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A new file to write, which takes the place of `path` only once it is whole."""
-    target = Path(path).resolve()
+    target = Path(os.path.realpath(path))
     if not target.parent.is_dir():
         raise FileNotFoundError(f"cannot save {path}: its folder does not exist")
-    partial = target.with_name(f".{secrets.token_hex(8)}.partial")
+    if os.path.lexists(target) and not target.is_file():
+        raise FileExistsError(f"cannot save {path}: it is a folder or a special file; name a file")
+    if target.exists() and not os.access(target, os.W_OK):  # renaming would not notice
+        raise PermissionError(f"cannot save {path}: it is read-only")
+    _remove_abandoned(target.parent)
+    partial = target.with_name(PARTIAL.format(secrets.token_hex(8)))
     try:
         with partial.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, partial)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, partial)
         partial.replace(target)
+    except OSError as error:  # it names the partial file, or none
+        raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from None
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
+
+
+def _remove_abandoned(folder: Path) -> None:
+    """Delete what saves left behind when their processes were killed."""
+    for partial in folder.glob(PARTIAL.format("*")):
+        with suppress(OSError):  # it has just been renamed, or it is another user's
+            if time.time() - partial.stat().st_mtime > ABANDONED:
+                partial.unlink()
 
 
 def load(path: str | os.PathLike[str]) -> Any:
     """Read the model that `save` wrote to `path`."""
     with Path(path).open("rb") as file:
         try:
-            with ZipFile(file) as archive:
-                header = json.loads(_read_array(archive, "header").tobytes())
-                if header["format"] != FORMAT:
-                    raise ValueError(f"its format is {header['format']!r}")
-                if header["version"] == VERSION:
-                    return _build(header["model"], archive)
-        except (
-            BadZipFile,
-            EOFError,
-            LookupError,
-            MemoryError,
-            OSError,
-            RuntimeError,
-            TypeError,
-            ValueError,
-        ) as error:
-            raise ValueError(f"{path} is damaged, or is not a model file: {error}") from None
+            arrays = _read_arrays(file)
+            header = json.loads(_take(arrays, "header").tobytes())
+            if header["format"] != FORMAT:
+                raise ValueError(f"its format is {header['format']!r}")
+            if checks.whole_number(header["version"], "its version") == VERSION:
+                if not dataclasses.is_dataclass(model := _build(header["model"], arrays)):
+                    raise ValueError("it holds no model")
+                return model
+        except Exception as error:  # zipfile, NumPy and json raise many kinds on foreign bytes
+            reason = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+            raise ValueError(f"{path} is damaged, or is not a model file: {reason:.300}") from None
     raise ValueError(
         f"{path} has format version {header['version']} and this release reads {VERSION}; "
         "upgrade textbook_vision"
@@ -146,7 +163,7 @@ def _describe(value: Any, arrays: dict[str, Any]) -> Any:
         return value
     if isinstance(value, tuple):
         return [_describe(item, arrays) for item in value]
-    if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+    if isinstance(value, np.ndarray) and value.dtype.kind in NUMBERS:
         name = f"array{len(arrays)}"
         arrays[name] = value
         return {"array": name}
@@ -159,22 +176,42 @@ def _describe(value: Any, arrays: dict[str, Any]) -> Any:
     )
 
 
-def _build(description: Any, archive: ZipFile) -> Any:
+def _build(description: Any, arrays: dict[str, Array]) -> Any:
     if isinstance(description, list):
-        return tuple(_build(item, archive) for item in description)
+        return tuple(_build(item, arrays) for item in description)
     if not isinstance(description, dict):
         return description
     if "array" in description:
-        return _read_array(archive, description["array"])
+        return _take(arrays, description["array"])
     if description["kind"] not in KINDS:
         raise ValueError(f"this release has no model called {description['kind']!r}")
-    fields = {name: _build(item, archive) for name, item in dict(description["fields"]).items()}
+    fields = {name: _build(item, arrays) for name, item in dict(description["fields"]).items()}
     return _class_named(description["kind"])(**fields)
 
 
-def _read_array(archive: ZipFile, name: str) -> Array:
-    entry = archive.getinfo(f"{name}.npy")
-    if entry.compress_type != ZIP_STORED:  # a small file must not unpack into a huge one
-        raise ValueError("it is compressed")
-    with archive.open(entry) as file:
-        return np.lib.format.read_array(file, allow_pickle=False)
+def _take(arrays: dict[str, Array], name: str) -> Array:
+    """Each array serves once, or a small file could have it copied without end."""
+    return arrays.pop(f"{name}.npy")
+
+
+def _read_arrays(file: BinaryIO) -> dict[str, Array]:
+    """The arrays of an archive. Together they are no larger than the file."""
+    size = os.fstat(file.fileno()).st_size
+    with ZipFile(file) as archive:
+        if "header.npy" not in archive.namelist():
+            raise ValueError("it has no header")
+        entries = archive.infolist()
+        if any(entry.compress_type != ZIP_STORED for entry in entries):
+            raise ValueError("it is compressed")
+        if sum(entry.compress_size for entry in entries) > size:
+            raise ValueError("its entries claim more bytes than it has")
+        # Reading an entry to its end verifies its checksum, which covers the array's shape too.
+        return {entry.filename: _array_in(archive.read(entry)) for entry in entries}
+
+
+def _array_in(data: bytes) -> Array:
+    array: Array = np.lib.format.read_array(io.BytesIO(data), allow_pickle=False)
+    hollow = array.size == 0 and math.prod(filter(None, array.shape)) > 2**16  # such as [10^9, 0]
+    if array.dtype.kind not in NUMBERS or hollow:
+        raise ValueError(f"it holds an array of type {array.dtype} and shape {array.shape}")
+    return array

@@ -103,6 +103,7 @@ def _fingerprint(plan: Plan, images: list[Bytes]) -> str:
 def _start(
     window: tuple[int, int], fingerprint: str, checkpoint: str | os.PathLike[str] | None, rng: Seed
 ) -> Training:
+    seed = int(np.random.default_rng(rng).integers(2**63))
     if checkpoint is not None and Path(checkpoint).exists():
         state = Training.load(checkpoint)
         if state.fingerprint != fingerprint:
@@ -110,8 +111,13 @@ def _start(
                 f"{checkpoint} is the checkpoint of a run with other images or another plan; "
                 "use those, or name a new file"
             )
-        return state
-    seed, none = int(np.random.default_rng(rng).integers(2**63)), np.empty((0, *window), np.uint8)
+        if isinstance(rng, int | np.integer) and state.seed != seed:
+            raise ValueError(
+                f"{checkpoint} is the checkpoint of a run with another rng than {rng}; "
+                "leave rng out to go on with that run, or name a new file"
+            )
+        return replace(state, reason="")  # it may be a finished run, saved by hand
+    none = np.empty((0, *window), np.uint8)
     state = Training(Cascade(window, ()), np.empty((0, 2)), none, seed, fingerprint)
     if checkpoint is not None:
         state.save(checkpoint)  # so that a bad path fails now

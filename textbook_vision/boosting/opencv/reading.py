@@ -14,7 +14,7 @@ from textbook_vision.boosting.opencv.scan import OpenCVScan
 from textbook_vision.boosting.opencv.trees import ROOT, TreeStage
 from textbook_vision.boosting.stage import Stage
 
-MOST_BYTES = 50_000_000
+MOST_BYTES, MOST_TAGS = 20_000_000, 1_000_000  # both several times OpenCV's largest file
 CUT_SHORT = {
     expat.errors.XML_ERROR_NO_ELEMENTS,
     expat.errors.XML_ERROR_PARTIAL_CHAR,
@@ -22,10 +22,17 @@ CUT_SHORT = {
 }
 
 
+class Feature(NamedTuple):
+    """Three rectangles, each x, y, width, height, weight."""
+
+    rectangles: list[list[float]]
+    tilted: bool
+
+
 class Node(NamedTuple):
     """A test in a tree. Each side has a vote, and the number of its next node or else 0."""
 
-    feature: Element
+    feature: Feature
     cut: float
     votes: list[float]
     children: list[int]
@@ -40,16 +47,21 @@ def read_xml(path: str | os.PathLike[str]) -> Cascade:
     if (kind := top.findtext("featureType", "HAAR").strip().strip('"')) != "HAAR":
         raise ValueError(f"{path} is a cascade of {kind:.20} features; only Haar can be read")
     try:
+        if len(_child(top, "stages")) == 0:
+            raise ValueError("it has no stages")
         return _new_layout(top) if top.find("size") is None else _old_layout(top)
     except ValueError as error:
-        raise ValueError(f"{path} is a damaged cascade: {error}") from None
+        raise ValueError(f"{path} is a damaged cascade: {error!s:.300}") from None
 
 
 def _parsed(path: str | os.PathLike[str]) -> Element:
     with Path(path).open("rb") as file:
         data = file.read(MOST_BYTES + 1)
-    if len(data) > MOST_BYTES:
-        raise ValueError(f"{path} is too large for a cascade; the limit is {MOST_BYTES:,} bytes")
+    if len(data) > MOST_BYTES or data.count(b"<") + data.count(b"=") > MOST_TAGS:
+        raise ValueError(
+            f"{path} is too large for a cascade; "
+            f"the limit is {MOST_BYTES:,} bytes and {MOST_TAGS:,} tags"
+        )
 
     def refuse_doctype(name: str, *_: object) -> None:  # entities can be declared nowhere else
         if name.lower() == "html":
@@ -76,7 +88,7 @@ def _parsed(path: str | os.PathLike[str]) -> Element:
 
 def _new_layout(top: Element) -> Cascade:
     window = (_whole(_numbers(top, "height", 1)[0]), _whole(_numbers(top, "width", 1)[0]))
-    features = list(_child(top, "features"))
+    features = list(map(_feature, _child(top, "features")))
 
     def tree(weak: Element) -> list[Node]:
         numbers, leaves, nodes = _numbers(weak, "internalNodes"), _numbers(weak, "leafValues"), []
@@ -113,7 +125,8 @@ def _old_layout(top: Element) -> Cascade:
                 (votes[k],) = _numbers(entry, f"{side}_val", 1)
             else:
                 children[k] = _whole(_numbers(entry, f"{side}_node", 1)[0])
-        return Node(_child(entry, "feature"), _numbers(entry, "threshold", 1)[0], votes, children)
+        feature = _feature(_child(entry, "feature"))
+        return Node(feature, _numbers(entry, "threshold", 1)[0], votes, children)
 
     stages = []
     for stage in _child(top, "stages"):
@@ -134,22 +147,19 @@ def _stage(window: tuple[int, int], trees: list[list[Node]], threshold: float) -
         nodes += tree
     if not nodes:
         raise ValueError("a stage has no weak classifiers")
-    tilted = [
-        n.feature.find("tilted") is not None and any(_numbers(n.feature, "tilted", 1))
-        for n in nodes
-    ]
-    features = HaarFeatures(window, [_rectangles(node.feature) for node in nodes], tilted)
+    features = HaarFeatures(window, *zip(*(node.feature for node in nodes), strict=True))
     cuts, votes = np.array([node.cut for node in nodes]), np.array([node.votes for node in nodes])
     if len(nodes) == len(trees):
         return Stage(features, cuts, votes, threshold)
     return TreeStage(features, cuts, votes, threshold, branch=np.array(branch))
 
 
-def _rectangles(feature: Element) -> list[list[float]]:
+def _feature(feature: Element) -> Feature:
     rectangles = [_numbers(rectangle, ".", 5) for rectangle in _child(feature, "rects")]
     if not 1 <= len(rectangles) <= 3:
         raise ValueError(f"a feature has {len(rectangles)} rectangles; it may have 1 to 3")
-    return rectangles + [[0.0] * 5] * (3 - len(rectangles))
+    tilted = feature.find("tilted") is not None and any(_numbers(feature, "tilted", 1))
+    return Feature(rectangles + [[0.0] * 5] * (3 - len(rectangles)), tilted)
 
 
 def _child(parent: Element, tag: str) -> Element:
