@@ -1,0 +1,147 @@
+"""Valid calls of `emissions`, `hmm` and `hmm2d`, on usual inputs and at the edge."""
+
+from functools import partial
+
+import numpy as np
+
+from tests.faults.calls.common import NOISE, A, call
+from textbook_vision import (
+    emissions,
+    hmm,
+    hmm2d,
+)
+from textbook_vision.emissions import (
+    Bernoulli,
+    Categorical,
+    Gaussian,
+    GaussianMixture,
+    Poisson,
+    Precomputed,
+)
+
+
+def emitters():
+    """Emission models of two states, each with 16 observations."""
+    return [
+        (Categorical([[0.5, 0.5, 0], [0, 0.2, 0.8]]), np.arange(16) % 3),
+        (Gaussian([[0, 0], [1, 2]], [np.eye(2), [[2, 1], [1, 2]]]), NOISE),
+        (Gaussian([1, 1e6], [1, 1e-6]), np.ones(16)),  # constant data, and an unused state
+        (GaussianMixture([[1, 0], [0.5, 0.5]], [[0, 1], [2, 3]], np.ones((2, 2))), NOISE[:, 0]),
+        (Bernoulli([[0, 1], [0.5, 0.5]]), 1.0 * (NOISE > 0)),
+        (Poisson([0, 3]), np.arange(16.0) % 4),
+        (Precomputed(2), np.where(NOISE > 1, [-np.inf, 0], NOISE)),
+    ]
+
+
+def use_emission(model):
+    if isinstance(model, Precomputed):
+        return model.tables()
+    x = model.sample(np.arange(model.n_states), rng=0)
+    return x, model.log_likelihoods(x), repr(model.tables())
+
+
+def emission_calls():
+    for kind, *arguments in [
+        (Categorical, A([[0.5, 0.5], [1, 0]]), ["a", "b"]),
+        (Gaussian, A([[0.0, 1]]), A([[[2.0, 1], [1, 2]]])),
+        (Gaussian, A([0.0, 1]), A([1.0, 2])),
+        (GaussianMixture, A([[1.0, 0]]), A([[0.0, 1]]), A([[1.0, 2]])),
+        (Bernoulli, A([0.0, 1])),
+        (Poisson, A([0.0, 2])),
+        (Precomputed, 1),
+    ]:
+        yield call(kind, *arguments, then=use_emission)
+    for model, y in emitters():
+        yield call(emissions.Emission.log_likelihoods, model, y)
+
+
+def use_hmm(model):
+    y = hmm.sample(model, 6, rng=0).observations
+    return hmm.viterbi(model, y), hmm.posteriors(model, y), hmm.log_likelihood(model, y)
+
+
+def use_chain(chain):
+    return chain.log_probability(chain.sample(5, rng=0)), repr(chain.tables())
+
+
+def hmm_calls():
+    pi, moves = A([1.0, 0]), A([[0.5, 0.5], [0.25, 0.75]])
+    cases = [(hmm.HMM([0.5, 0.5], moves, emission), y) for emission, y in emitters()]
+    cases += [(hmm.HMM([1], [[1]], Poisson([0])), A([0.0]))]
+    for model, y in cases:
+        for f in hmm.log_likelihood, hmm.forward, hmm.backward, hmm.filtered, hmm.posteriors:
+            yield call(f, model, y)
+        for f in hmm.forecast, hmm.viterbi, hmm.viterbi_table, hmm.posterior_decoding:
+            yield call(f, model, y)
+        for f in hmm.aic, hmm.bic, hmm.baum_welch_steps, hmm.viterbi_training_steps:
+            yield call(f, model, y)
+        yield call(hmm.sample_posterior, model, y, 2, 0)
+        yield call(hmm.baum_welch, model, y, 2)
+        yield call(hmm.viterbi_training, model, y, 2)
+        yield call(hmm.log_joint, model, np.zeros(len(y), int), y)
+        yield call(hmm.compare_models, [model, model], y, A([1.0, 0]))
+        yield call(hmm.fit_hmm, y, 2, type(model.emission), 1, 2)
+        yield call(hmm.estimate_hmm, np.arange(len(y)) % 2, y, type(model.emission))
+    stuck = hmm.HMM(pi, np.eye(2), Categorical(np.eye(2)))
+    for f in hmm.log_likelihood, hmm.forward, hmm.backward, hmm.viterbi_table, hmm.aic, hmm.bic:
+        yield call(f, stuck, A([0, 1, 0]))  # impossible
+    yield call(hmm.HMM, pi, moves, Poisson([0, 2]), ["a", "b"], then=use_hmm)
+    yield call(
+        hmm.MarkovChain, pi, moves, ["a", "b"], then=lambda c: (use_chain(c), c.stationary())
+    )
+    yield call(hmm.estimate_chain, A([0, 1, 1]), 2, [0, 1, 2], 0.0, then=use_chain)
+    yield call(hmm.sample, stuck, 1, 0)
+    yield call(hmm.Sequences, [[0], [0, 0]], then=partial(hmm.viterbi, stuck))
+    yield call(hmm.minimum_cost_path, A([[1, np.inf], [2, 0]]), NOISE)
+
+
+def use_mesh(model):
+    u = hmm2d.sample(model, (2, 3), rng=0).features
+    return hmm2d.n_best_viterbi(model, u), hmm2d.belief_propagation(model, u, None, 3)
+
+
+def use_pyramid(model):
+    u = hmm2d.sample_pyramid(model, (1, 2), rng=0).features
+    return hmm2d.multiresolution_viterbi(model, u), hmm2d.multiresolution_posteriors(model, u)
+
+
+def hmm2d_calls():
+    cases = [(hmm2d.copying_transition(2, 0.8), *case) for case in emitters()]
+    cases += [(hmm2d.copying_transition(2, 1), Gaussian([0, 1], [1, 1]), NOISE[:, 0])]  # zeros
+    cases += [(hmm2d.copying_transition(1, 1), Poisson([0]), np.zeros(16))]
+    for a, emission, y in cases:
+        mesh, u = hmm2d.HMM2D(a, emission), y[:6].reshape(2, 3, *y.shape[1:])
+        s, free = np.full((2, 3), mesh.n_states - 1), np.full((2, 3), -1)
+        for f in hmm2d.exact_viterbi, hmm2d.exact_viterbi_steps, hmm2d.exact_posteriors:
+            yield call(f, mesh, u, free)
+        for f in hmm2d.n_best_viterbi, hmm2d.n_best_steps, hmm2d.belief_propagation_steps:
+            yield call(f, mesh, u)
+        yield call(hmm2d.belief_propagation, mesh, u[:1, :1], None, 3)
+        yield call(hmm2d.log_joint, mesh, s, u)
+        yield call(hmm2d.refine, mesh, u, s)
+        yield call(hmm2d.refinement_steps, mesh, u, s)
+        yield call(hmm2d.em, mesh, [u], None, True, 1)
+        yield call(hmm2d.viterbi_training, mesh, [u], [free], 4, 2, 1)
+        model = hmm2d.MHMM(mesh, [hmm2d.Resolution([a] * mesh.n_states, emission)])
+        pyramid = [u[:1, :1], u[:, :2]]
+        yield call(hmm2d.multiresolution_viterbi, model, pyramid)
+        yield call(hmm2d.multiresolution_posteriors, model, pyramid)
+        yield call(hmm2d.pyramid_log_joint, model, [s[:1, :1], s[:, :2]], pyramid)
+        yield call(hmm2d.em_steps, model, [pyramid])
+        yield call(hmm2d.viterbi_training_steps, model, [pyramid])
+    a, rates = hmm2d.copying_transition(2, 0.8), Poisson([0, 2])
+    mesh, finer = hmm2d.HMM2D(a, rates), [hmm2d.Resolution([a, a], rates)]
+    yield call(hmm2d.HMM2D, a, rates, A([0, 0]), then=use_mesh)
+    yield call(
+        hmm2d.Resolution, A([a, a]), rates, then=lambda r: use_pyramid(hmm2d.MHMM(mesh, [r]))
+    )
+    yield call(hmm2d.MHMM, mesh, finer, then=use_pyramid)
+    yield call(hmm2d.sample, mesh, (1, 1), 0)
+    yield call(hmm2d.sample_pyramid, hmm2d.MHMM(mesh, finer), (1, 1), 0)
+    yield call(hmm2d.copying_transition, 1, 0.0)
+    yield call(hmm2d.class_pyramid, A([[0, 1], [-1, 0]]), 2, 2)
+    yield call(hmm2d.n_best_sequences, A([[[0, -np.inf], [-1, -2]]]), 3)
+    for u in NOISE.reshape(4, 4, 2), np.zeros((2, 2)):
+        yield call(hmm2d.initial_mesh, [u], 3, then=use_mesh)
+        yield call(hmm2d.initial_mesh, [u], [1, 2], [np.zeros(u.shape[:2], int)], then=use_mesh)
+        yield call(hmm2d.initial_multiresolution, [[u[::2, ::2], u]], [2, 1], then=use_pyramid)

@@ -1,0 +1,145 @@
+"""Valid calls of `regions`, `labeling` and `semantic`, on usual inputs and at the edge."""
+
+from functools import partial
+from operator import attrgetter
+
+import numpy as np
+
+from tests.faults.calls.common import NOISE, PICTURE, A, call
+from textbook_vision import (
+    labeling,
+    regions,
+    semantic,
+)
+from textbook_vision.emissions import (
+    Gaussian,
+)
+from textbook_vision.regions import RegionGraph
+from textbook_vision.semantic.genetic import mutate
+
+
+def scenes():
+    """Primary regions, the image, and its traced classes. There is no class 2."""
+    blocks = np.arange(9)[:, None] // 3 * 3 + np.arange(7) // 3
+    return [
+        (blocks, PICTURE, blocks % 2),
+        (blocks, np.zeros((9, 7)), np.where(blocks < 3, -1, 0)),
+        (
+            np.arange(8).reshape(2, 2, 2),
+            NOISE[:4].reshape(2, 2, 2),
+            np.eye(2, dtype=int)[[[0, 1]] * 2],
+        ),
+        (A([[4]]), A([[0.5]]), A([[0]])),
+    ]
+
+
+def use_graph(graph):
+    measures = attrgetter("perimeter", "compactness", "outline", "mean_difference", "label_image")
+    sums = attrgetter("moments.deviation", "moments.spread", "boundaries.contrast")
+    return measures(graph), sums(graph), [graph.merge(*edge) for edge in graph.edges[:1]]
+
+
+def region_calls():
+    for labels, image, truth in scenes():
+        graph = RegionGraph.from_labels(labels, image)
+        yield call(RegionGraph.from_labels, labels, image, 0.01, then=use_graph)
+        yield call(RegionGraph.collapse, graph, graph.regions // 2, then=use_graph)
+        yield call(RegionGraph.with_costs, graph, {4: 1}, {}, then=use_graph)
+        yield call(RegionGraph.paint, graph, np.arange(len(graph)))
+        yield call(regions.primary_segmentation, image, 4, 0.1, labels.ndim == 3)
+        yield call(regions.label_counts, graph, truth, 3)
+        yield call(regions.adjacency_counts, [truth], 3, [graph])
+        yield from (call(regions.related, graph, name) for name in regions.RELATIONS)
+        yield from (call(regions.having, graph, name) for name in regions.PROPERTIES)
+    yield call(regions.DualGraph.from_labels, A([[1, 2]]), then=lambda dual: dual.merge(1, 2))
+    yield call(regions.DualGraph.from_labels, A([[1]]))
+
+
+def use_problem(problem):
+    return labeling.discrete_relaxation(problem).removals, labeling.all_interpretations(problem)
+
+
+def labeling_calls():
+    rules = [
+        labeling.Unary(["a"], [1, 2]),
+        labeling.Pairwise([("a", "b")], lambda a, b: a != b),
+        labeling.Exists(1, [("a", "b")], 2),
+        labeling.Nary(["a", "b"], lambda a, b: a <= b),
+    ]
+    impossible = [labeling.Unary(["a"], [])]
+    for given in (["a", "b"], [1, 2], rules), (["a"], {"a": [1]}, []), (["a"], [1], impossible):
+        problem = labeling.Problem(*given)
+        quality = {thing: {1: 0.5, 2: -np.inf} for thing in problem.objects}
+        yield call(labeling.Problem, *given, then=use_problem)
+        yield call(labeling.discrete_relaxation, problem, then=attrgetter("labels", "removals"))
+        yield call(labeling.discrete_relaxation_steps, problem, "parallel")
+        yield call(labeling.all_interpretations, problem)
+        yield call(labeling.best_interpretation, problem, quality, 1.0, np.inf)
+        yield call(labeling.interpretation_tree_steps, problem, quality)
+    row, dot = RegionGraph.from_labels([[0, 1, 2]]), RegionGraph.from_labels([[0]])
+    said = [labeling.Every("a").must_be("above", "b"), labeling.Only("b").may_be("rectangular")]
+    yield call(labeling.scene_problem, dot, ["a", "b"], said, then=use_problem)
+    P, r = A([[0.25, 0.75], [1, 0], [0.5, 0.5]]), A([[1, 0.25], [0, 0.75]])
+    cases = [(P[None], r, None), (P, r, row), (P[:1], r, dot), (P, r, np.eye(3, k=1))]
+    for scheme in "non-linear", "linear", "symmetric", "gradient":
+        for case in [*cases, (np.ones((1, 1, 1)), np.ones((1, 1)), None)]:
+            yield call(
+                labeling.probabilistic_relaxation, *case, scheme, 0.9, 3, then=attrgetter("labels")
+            )
+    yield call(labeling.probabilistic_relaxation_steps, P[None], np.zeros((2, 2)))
+    for form in "balanced", "conditional", "ratio":
+        yield call(labeling.learn_compatibilities, [A([[0, 0, 1]])], 3, None, 0.0, form)
+
+
+def search(scene):
+    return semantic.genetic_interpretation(scene, population=3, max_generations=2)
+
+
+def semantic_calls():
+    def uses(graph, labels=3):
+        P = np.eye(labels)[np.arange(len(graph)) % 2]
+        return (
+            lambda knowledge: search(semantic.Scene(graph, knowledge)),
+            lambda prior: search(semantic.PosteriorScene(graph, P, prior)),
+            lambda tables: (tables.regions(graph), semantic.semantic_merging(graph, tables)),
+        )
+
+    for labels, image, truth in scenes():
+        graph = RegionGraph.from_labels(labels, image)
+        by_knowledge, by_prior, by_tables = uses(graph)
+        lesson = [image] * 5, [truth] * 5
+        yield call(semantic.learn_knowledge, [image], [truth], list("abc"), 4.0, then=by_knowledge)
+        yield call(semantic.learn_prior, *lesson, 3, then=by_prior)
+        prior, P = semantic.learn_prior(*lesson, 3), np.eye(3)[graph.regions % 2]
+        yield call(semantic.PosteriorScene, graph, P, prior, 0.6, 6.0, 15.0, then=search)
+        knowledge = semantic.learn_knowledge(*lesson, "abc")
+        for criterion in "10.47", "10.48", "mean square":
+            yield call(semantic.Scene, graph, knowledge, criterion, then=search)
+        scene, start = semantic.Scene(graph, knowledge), np.zeros(len(graph), int)
+        yield call(semantic.genetic_interpretation, scene, start, 2, "roulette", True, 2)
+        yield call(semantic.genetic_interpretation_steps, scene, None, 3, "tournament")
+        yield call(
+            semantic.Hypotheses, graph, start[None], then=attrgetter("moments", "compactness")
+        )
+        written = {"a": attrgetter("compactness")}, {("a", "inside", "a"): 1.0}
+        yield call(semantic.WrittenKnowledge, *written, 0.0, then=by_knowledge)
+        if len(graph) > 1:
+            yield call(semantic.learn_tables, [graph], [truth], 3, then=by_tables)
+            tables = semantic.learn_tables([graph], [truth], 3)
+            yield call(semantic.semantic_merging, graph, tables, semantic.MergeSettings(T1=0))
+            yield call(semantic.semantic_merging_steps, graph, tables)
+    graph = RegionGraph.from_labels([[0, 1, 2]], [[0, 0.5, 1]])
+    by_knowledge, by_prior, by_tables = uses(graph, 2)
+    ones, halves, looks = np.ones((5, 2)), np.full(2, 0.5), Gaussian(np.eye(2, 3), np.ones((2, 3)))
+    relations, pairs = np.ones((6, 2, 2, 2)), np.full((16, 2, 2), 0.25)
+    yield call(semantic.LearnedKnowledge, ["a", "b"], ones, ones, relations, then=by_knowledge)
+    yield call(
+        semantic.ProbabilityTables, looks, halves, 0.25, ones.T[:, :3], pairs, then=by_tables
+    )
+    terms = A([[0], [16]]), A([0.0]), A([1.0]), A([1.0])
+    yield call(semantic.StructurePrior, *terms, halves, halves, np.eye(2), then=by_prior)
+    tables = semantic.learn_tables([graph], [[[0, 0, 1]]], 2)
+    merging = partial(semantic.semantic_merging, graph, tables)
+    yield call(semantic.MergeSettings, 0.0, 1.0, 0.0, 0.0, 1.0, then=merging)
+    breeding = partial(np.sum, axis=1), partial(mutate, n_labels=2)
+    yield call(semantic.genetic_steps, np.zeros((3, 1), int), *breeding, "roulette", True, 0)
