@@ -27,7 +27,6 @@ CALLS = [
     *pictures.task_calls(),
 ]
 TRAINING = list(pictures.training_calls())
-MADE_BY_TRAINING = {"BlockClassifier", "RegionClassifier"}
 # These move or subtract a caller's numbers and judge none, so a NaN is the caller's own mark.
 PASS_NAN_ON = {"RegionGraph.paint", "to_pixels", "rectangle_sum"}
 
@@ -70,7 +69,7 @@ def test_every_public_name_has_a_call():
     called, missing = {".".join(name.split(".")[:2]) for name in by_name(CALLS + TRAINING)}, []
     for package in PACKAGES.split():
         module = import_module(f"textbook_vision.{package}")
-        for name in set(module.__all__) - MADE_BY_TRAINING:
+        for name in module.__all__:
             value = getattr(module, name)
             record = inspect.isclass(value) and issubclass(value, tuple)  # runs no code of ours
             if callable(value) and not record and f"{package}.{name}" not in called:
@@ -80,7 +79,8 @@ def test_every_public_name_has_a_call():
 
 @each(CALLS + TRAINING)
 def test_valid_arguments_are_left_alone_and_give_no_warning_and_no_nan(calls, monkeypatch):
-    monkeypatch.setattr("textbook_vision.regions.classifier.SAMPLES", 1000)  # to save time
+    for name, less in {"SAMPLES": 1000, "STEPS": 50}.items():  # to save time
+        monkeypatch.setattr(f"textbook_vision.regions.classifier.{name}", less)
     for call in calls:
         arguments = changed(call.arguments, frozen)
         before = snapshot(arguments)

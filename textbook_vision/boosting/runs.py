@@ -129,7 +129,7 @@ def _start(
         if isinstance(rng, int | np.integer) and state.seed != seed:
             raise ValueError(
                 f"{checkpoint} is the checkpoint of a run with another rng than {rng}; "
-                "leave rng out to go on with that run, or name a new file"
+                "use that one or rng=None, or name a new file"
             )
         return replace(state, reason="")  # it may be a finished run, saved by hand
     none = np.empty((0, *window), np.uint8)

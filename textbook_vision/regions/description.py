@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from textbook_vision import checks
 from textbook_vision.arrays import Array, Floats
 from textbook_vision.regions.graph import RegionGraph
 from textbook_vision.regions.measures import group_sums
@@ -19,7 +20,8 @@ def describe_regions(graph: RegionGraph, image: Array) -> Floats:
     from scipy import ndimage
 
     shape, ndim = np.array(graph.shape), len(graph.shape)
-    planes = np.moveaxis(np.asarray(image, dtype=np.float32).reshape(*graph.shape, -1), -1, 0)
+    pixels = checks.finite(image, "image", largest=1e15).astype(np.float32, copy=False)
+    planes = np.moveaxis(pixels.reshape(*graph.shape, -1), -1, 0)
     planes = np.concatenate([planes.mean(axis=0)[None], np.diff(planes, axis=0)])  # grey, then hues
     slopes = [ndimage.correlate1d(planes[0], [-0.5, 0, 0.5], axis) for axis in range(ndim)]
     maps = np.concatenate([planes, np.abs(slopes), np.abs(ndimage.laplace(planes[0]))[None]])

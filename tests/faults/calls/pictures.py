@@ -124,5 +124,7 @@ def training_calls():
     yield call(fit, [image], [truth], then=use_interpreter)
     fit = fitted(tasks.Annotator, {"progress": False})
     yield call(fit, [image, np.zeros((1, 1))], ["a", "b"], {"a": ["word"]}, then=use_annotator)
+    bright_tops = CROPS // 4 + np.uint8([[200]] * 2 + [[0]] * 3)
+    yield call(boosting.train_detector, list(bright_tops), [image], 1, 3)
     classify = methodcaller("probabilities", graph, image)
     yield call(regions.learn_classifier, [graph], [image], [truth], 3, then=classify)

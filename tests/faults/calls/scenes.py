@@ -14,7 +14,9 @@ from textbook_vision import (
 from textbook_vision.emissions import (
     Gaussian,
 )
+from textbook_vision.network import Network
 from textbook_vision.regions import RegionGraph
+from textbook_vision.regions.description import describe_regions
 from textbook_vision.semantic.genetic import mutate
 
 
@@ -53,6 +55,12 @@ def region_calls():
         yield from (call(regions.having, graph, name) for name in regions.PROPERTIES)
     yield call(regions.DualGraph.from_labels, A([[1, 2]]), then=lambda dual: dual.merge(1, 2))
     yield call(regions.DualGraph.from_labels, A([[1]]))
+    d = describe_regions(graph, image).shape[1]
+    network = Network((np.eye(2, d),), (np.zeros((2, 1)),))
+    yield call(regions.RegionClassifier, network, then=lambda c: c.probabilities(graph, image))
+    yield call(
+        regions.RegionClassifier.probabilities, regions.RegionClassifier(network), graph, image
+    )
 
 
 def use_problem(problem):
