@@ -111,7 +111,7 @@ def test_sums_that_wrap_around_32_bits_are_still_exact():
         (lambda: HaarFeatures((4, 4), [[[0, 0, 1, 1, 0.5]]]), "whole number"),
         (lambda: HaarFeatures((256, 256), [[[0, 0, 256, 256, 999]]]), "overflow"),
         (lambda: Windows.of([noise(0, 4, 4), noise(0, 4, 5)]), r"examples\[1\] has shape"),
-        (lambda: Windows.of(noise(0, 4, 4)), "put one in a list"),
+        (lambda: Windows.of(noise(0, 4, 4)), "must be a list"),
         (lambda: Windows.of(noise(0, 1, 2, 4)), "at least 3 pixels"),
         (lambda: FeatureValues(haar_features((4, 5)), noise(0, 1, 5, 4)), "resize them"),
     ],

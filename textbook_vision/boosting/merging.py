@@ -1,5 +1,7 @@
 """One object is found by many overlapping windows. Merge them into one detection."""
 
+from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -62,13 +64,18 @@ def _edges(boxes: Floats | Integers) -> Floats:
     return np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]).astype(np.float64)
 
 
+def _near(tree: KDTree, centres: Floats, reach: Floats) -> Iterator[tuple[Integers, Integers]]:
+    """Each centre i with each point j of the tree that is within its reach along every axis."""
+    for part in chunks(len(centres), 16):  # a weak cascade has too many pairs to hold at once
+        near = tree.query_ball_point(centres[part], reach[part], p=np.inf, return_sorted=False)
+        i = np.arange(len(centres))[part].repeat(list(map(len, near)))
+        yield i, np.fromiter(chain.from_iterable(near), np.intp, len(i))
+
+
 def _groups(boxes: Integers) -> Integers:
     """Two boxes are linked if all four edges are near. A group is all that links join (B17)."""
     edges, group = _edges(boxes), np.arange(len(boxes))
-    tree = KDTree(edges)
-    for part in chunks(len(boxes), 16):  # a weak cascade has too many pairs to hold at once
-        near = tree.query_ball_point(edges[part], NEAR * boxes[part, 2:].mean(axis=1), p=np.inf)
-        i, j = np.arange(len(boxes))[part].repeat(list(map(len, near))), np.concatenate(near)
+    for i, j in _near(KDTree(edges), edges, NEAR * boxes[:, 2:].mean(axis=1)):
         reach = NEAR * np.minimum(boxes[i, 2:], boxes[j, 2:]).mean(axis=1)
         linked = np.abs(edges[i] - edges[j]).max(axis=1) <= reach
         pairs = (group[i[linked]], group[j[linked]])
@@ -82,8 +89,9 @@ def _swallowed(boxes: Floats, count: Integers) -> Booleans:
     edges, margin = _edges(boxes), np.rint(NEAR * boxes[:, 2:].astype(np.float64))
     low, high = edges[:, :2] - margin, edges[:, 2:] + margin
     lost = np.zeros(len(boxes), dtype=bool)
-    for part in chunks(len(boxes), max(len(boxes), 1), least=16):
-        inside = ((edges[part, None, :2] >= low) & (edges[part, None, 2:] <= high)).all(axis=2)
-        n, other = count[part, None], np.arange(len(boxes))[part, None] != np.arange(len(boxes))
-        lost[part] = (inside & other & ((count > np.maximum(3, n)) | (n < 3))).any(axis=1)
+    corners = KDTree(edges[:, :2])
+    for j, i in _near(corners, (low + high) / 2, (high - low).max(axis=1, initial=0) / 2):
+        inside = ((edges[i, :2] >= low[j]) & (edges[i, 2:] <= high[j])).all(axis=1)
+        weak = (count[j] > np.maximum(3, count[i])) | (count[i] < 3)
+        lost[i[inside & weak & (i != j)]] = True
     return lost

@@ -76,11 +76,12 @@ class Gaussian(Emission):
 
     def log_b(self, x: Array) -> Floats:
         if not np.isnan(x).any():
-            return log_density(x, self.means, self.sigma)
+            return log_density(x, self.means, self.covariances)
         log_b = np.zeros((self.n_states, len(x)))
         for seen, rows in _patterns(x):  # a marginal of a Gaussian drops rows and columns
-            marginal = self.means[:, seen], self.sigma[:, seen][:, :, seen]
-            log_b[:, rows] = log_density(x[rows][:, seen], *marginal)
+            kept = self.covariances[:, seen]
+            sigma = kept if self.diagonal else kept[:, :, seen]
+            log_b[:, rows] = log_density(x[rows][:, seen], self.means[:, seen], sigma)
         return log_b
 
     def reestimate(
@@ -91,7 +92,7 @@ class Gaussian(Emission):
             share, mu, sigma = self._expected_moments(x, gamma)
             least = self.floor * covariance.column_statistics(x)[1]
         else:
-            share, mu, sigma = moments(x, gamma)
+            share, mu, sigma = moments(x, gamma, self.diagonal)
             least = self.floor * covariance.total_variance(share, mu, sigma)
         if "means" in fixed:
             shift, mu = mu - self.means, self.means
@@ -139,31 +140,39 @@ def log_density(x: Floats, mu: Floats, sigma: Floats) -> Floats:
     """log N(x_t; mu_j, sigma_j) as [state, N], for x [N, d], mu [state, d], sigma [state, d, d].
 
     With sigma = L L' and z = L^-1 (x - mu), this is -(|z|^2 + d log 2 pi) / 2 - log det L.
+    Diagonal matrices may be given as [state, d], and then cost d operations in place of d^2.
     """
-    n, d = mu.shape
-    root = np.linalg.cholesky(sigma)
-    log_det = np.log(np.diagonal(root, axis1=1, axis2=2)).sum(axis=1, keepdims=True)
-    whiten = np.linalg.inv(root)
+    (n, d), diagonal = mu.shape, sigma.ndim == 2
+    L = np.sqrt(sigma) if diagonal else np.linalg.cholesky(sigma)
+    log_det = np.log(L if diagonal else L.diagonal(axis1=1, axis2=2)).sum(axis=1, keepdims=True)
+    whiten = 1 / L[:, :, None] if diagonal else np.linalg.inv(L)
     result = np.empty((n, len(x)))
     for part in chunks(len(x), n * d):
-        z = whiten @ (x[part].T.copy() - mu[:, :, None])
+        centred = x[part].T.copy() - mu[:, :, None]
+        z = np.multiply(centred, whiten, out=centred) if diagonal else whiten @ centred
         np.einsum("jdt,jdt->jt", z, z, out=result[:, part])
     result *= -0.5
     result -= log_det + 0.5 * d * np.log(2 * np.pi)
     return result
 
 
-def moments(x: Floats, gamma: Floats) -> tuple[Floats, Floats, Floats]:
-    """Each state's total share [state], weighted mean [state, d] and covariance [state, d, d]."""
+def moments(x: Floats, gamma: Floats, diagonal: bool = False) -> tuple[Floats, Floats, Floats]:
+    """Each state's total share [state], weighted mean [state, d] and covariance [state, d, d].
+
+    If `diagonal`, only the variances are worked out.
+    """
     n, d = len(gamma), x.shape[1]
     share = gamma.sum(axis=1)
     share[share < 1e-200] = 0  # too little to divide by
     divisor = np.where(share > 0, share, 1)
     mu = gamma @ x / divisor[:, None]  # (H18)
-    scatter = np.zeros((n, d, d))
+    scatter, k = np.zeros((n, d, d)), np.arange(d)
     for part in chunks(len(x), n * d):
         centred = x[part].T.copy() - mu[:, :, None]
-        scatter += (centred * gamma[:, None, part]) @ centred.transpose(0, 2, 1)  # (H19)
+        if diagonal:
+            scatter[:, k, k] += (centred**2 @ gamma[:, part, None])[:, :, 0]  # (H19)
+        else:
+            scatter += (centred * gamma[:, None, part]) @ centred.transpose(0, 2, 1)  # (H19)
     return share, mu, scatter / divisor[:, None, None]
 
 

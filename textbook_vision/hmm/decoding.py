@@ -10,7 +10,7 @@ from textbook_vision.arrays import Array, Floats, Integers, log
 from textbook_vision.hmm.arcs import Arcs
 from textbook_vision.hmm.evaluation import LogTable, posteriors
 from textbook_vision.hmm.model import HMM, encoded
-from textbook_vision.hmm.path_sweeps import best_paths, least_costs, path_costs
+from textbook_vision.hmm.path_sweeps import best_paths, least_costs
 from textbook_vision.hmm.recursions import backtrack, viterbi_recursion
 from textbook_vision.hmm.sweeps import refuse_impossible, tape_for
 from textbook_vision.hmm.tape import Tape
@@ -90,12 +90,12 @@ def costs_of(model: HMM, tape: Tape) -> tuple[Floats, Floats, Floats]:
 def decode(model: HMM, tape: Tape) -> tuple[Integers, Floats]:
     """The best state indices [t, lane], and log P(best path, Y) for each sequence."""
     starting, moving, emitting = costs_of(model, tape)
-    theta = least_costs(tape, starting, moving, emitting)
-    z = best_paths(tape, theta, moving)
-    least = path_costs(tape, z, starting, moving, emitting)
+    theta, dropped = least_costs(tape, starting, moving, emitting)
+    lane, t = np.divmod(tape.ends, tape.length)
+    least = tape.totals(dropped) + theta[t, :, lane].min(axis=1)
     if least.max() == np.inf:
         refuse_impossible(tape, theta.min(axis=1) == np.inf)
-    return z, -least
+    return best_paths(tape, theta, moving), -least
 
 
 def viterbi(model: HMM, observations: Any) -> Any:
@@ -122,9 +122,13 @@ def viterbi_table(model: HMM, observations: Any) -> Any:
     [0.02, 0.01875, 0.00521]
     """
     batch = encoded(model, observations)
-    tape = Tape(batch, length=len(batch.x))  # in a single lane, theta has no offsets
-    theta = least_costs(tape, *costs_of(model, tape))
-    return batch.each([LogTable(-t, "δ", model.states) for t in batch.split(tape.unfold(theta))])
+    tape = tape_for(model, batch)
+    parts = (batch.split(tape.unfold(table)) for table in least_costs(tape, *costs_of(model, tape)))
+    thetas = [
+        part + np.append(0, dropped[:-1].cumsum())[:, None]
+        for part, dropped in zip(*parts, strict=True)
+    ]
+    return batch.each([LogTable(-theta, "δ", model.states) for theta in thetas])
 
 
 def posterior_decoding(model: HMM, observations: Any) -> Any:

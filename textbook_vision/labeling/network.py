@@ -5,10 +5,10 @@ A set of labels is an int whose bit k stands for label k, so `a & b` is the inte
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import reduce
-from itertools import product
+from functools import cached_property, reduce
+from itertools import chain, cycle, product
 from math import prod
-from operator import itemgetter, or_
+from operator import eq, itemgetter, or_
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from textbook_vision.labeling.constraints import Exists, Nary, Pairwise, Unary
@@ -56,9 +56,9 @@ class Network:
         )
         self.start = [self.everything] * len(self.objects)
         self.unary_removals: list[tuple[int, LabelSet, str]] = []
-        self.checks: list[list[Check]] = [[] for _ in self.objects]
+        self._all: list[Check] = []
         self.watchers: list[list[Check]] = [[] for _ in self.objects]
-        self._place = {name: i for i, name in enumerate(self.objects)}
+        self._place = dict(zip(self.objects, range(len(self.objects)), strict=True))
         self._bit = {name: 1 << k for k, name in enumerate(problem.labels)}
         self._look = list(map(itemgetter, range(len(self.objects))))
         self._names: dict[LabelSet, tuple[Hashable, ...]] = {}
@@ -70,6 +70,14 @@ class Network:
         }
         for constraint in sorted(problem.constraints, key=lambda c: not isinstance(c, Unary)):
             add[type(constraint)](constraint)
+
+    @cached_property
+    def checks(self) -> list[list[Check]]:
+        """Each object's own checks. The daemon schedule never asks for them."""
+        own: list[list[Check]] = [[] for _ in self.objects]
+        for check in self._all:
+            own[check[0]].append(check)
+        return own
 
     def names(self, labels: LabelSet) -> tuple[Hashable, ...]:
         """The labels in a set, by name."""
@@ -89,7 +97,7 @@ class Network:
 
     def _places(self, objects: Iterable[Hashable]) -> list[int]:
         try:
-            return [self._place[name] for name in objects]
+            return list(map(self._place.__getitem__, objects))
         except KeyError as error:
             raise ValueError(
                 f"a constraint names {error}, which is not among {listing(self.objects)}"
@@ -127,16 +135,17 @@ class Network:
 
         first, second = support(rule.test), support(lambda b, a: rule.test(a, b))
 
-        ends = iter(self._places([name for a, b in rule.pairs for name in (a, b)]))
-        checks, watchers, look = self.checks, self.watchers, self._look
-        for i, j in zip(ends, ends, strict=True):
-            if i == j:
-                raise ValueError(f"a pair repeats {self.objects[i]!r}; use a Unary constraint")
-            on_i, on_j = (i, look[j], first, j), (j, look[i], second, i)
-            checks[i].append(on_i)
-            checks[j].append(on_j)
-            watchers[j].append(on_i)
-            watchers[i].append(on_j)
+        ends = self._places(chain.from_iterable(rule.pairs))  # i, j, i, j, ...
+        others = ends.copy()
+        others[::2], others[1::2] = ends[1::2], ends[::2]
+        if True in (repeats := list(map(eq, ends, others))):
+            name = self.objects[ends[repeats.index(True)]]
+            raise ValueError(f"a pair repeats {name!r}; use a Unary constraint")
+        looks, watchers = map(self._look.__getitem__, others), self.watchers
+        both_ways = list(zip(ends, looks, cycle([first, second]), others, strict=False))
+        self._all += both_ways
+        for j, check in zip(others, both_ways, strict=True):
+            watchers[j].append(check)
 
     def _exists(self, rule: Exists) -> None:
         label, partner = self._set([rule.label]), self._set([rule.partner])
@@ -157,7 +166,7 @@ class Network:
 
     def _add(self, check: Check) -> None:
         i, _, _, others = check
-        self.checks[i].append(check)
+        self._all.append(check)
         for j in others or [i]:  # a check that looks at nothing must still be woken once
             self.watchers[j].append(check)
 

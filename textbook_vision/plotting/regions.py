@@ -121,7 +121,7 @@ def draw_tree(
     nodes: Sequence[Node], objects: Names, upto: int | None = None, ax: Axes | None = None
 ) -> Axes:
     """The first `upto` nodes of a search, each named by its label's initial; – is a discard."""
-    ax, paths = axes_or_new(ax, 7, 0.5 * len(objects) + 0.6), [node.labels for node in nodes]
+    ax, paths = axes_or_new(ax, 7, 0.5 * len(objects) + 0.6), [tuple(node.labels) for node in nodes]
     parents = {path[:-1] for path in paths}
     leaves = [path for path in paths if path not in parents]
     x = {
@@ -134,7 +134,7 @@ def draw_tree(
         "inconsistent": {"fc": colour(4, 0.35), "ec": HIGHLIGHT, "boxstyle": "square"},
         "cannot win": {"fc": FAINT, "ec": INK, "ls": ":"},
     }
-    for path, _, verdict in nodes[:upto]:
+    for path, (_, _, verdict) in zip(paths, nodes[:upto], strict=False):
         depth, initial = len(path), "–" if path[-1] is None else str(path[-1])[0].upper()
         ax.plot([x[path[:-1]], x[path]], [depth - 1, depth], color="#777777", lw=1)
         box = {"boxstyle": "circle"} | styles[verdict]

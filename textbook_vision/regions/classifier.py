@@ -16,7 +16,8 @@ from textbook_vision.regions.description import describe_regions
 from textbook_vision.regions.graph import RegionGraph
 from textbook_vision.regions.statistics import label_counts
 
-HIDDEN, SAMPLES, STEPS = (128, 64), 200_000, 3000
+HIDDEN, SAMPLES = (128, 64), 200_000
+LEAST_STEPS, MOST_STEPS = 500, 3000  # between these, one step for each region
 BALANCE = 0.25  # a class is sampled in proportion to its area to the power 1 - BALANCE
 
 
@@ -58,4 +59,5 @@ def learn_classifier(
         x.append(describe_regions(graph, image).astype(np.float32)[region])
         y.append(label)
     samples = np.vstack(x), np.concatenate(y)
-    return RegionClassifier(train_network(*samples, n_classes, HIDDEN, STEPS, rng))
+    steps = min(max(sum(map(len, graphs)), LEAST_STEPS), MOST_STEPS)
+    return RegionClassifier(train_network(*samples, n_classes, HIDDEN, steps, rng))

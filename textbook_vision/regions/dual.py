@@ -7,6 +7,7 @@ an island is a loop with no junction at all.
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -50,17 +51,17 @@ class DualGraph:
         labels = read_labels(label_image)
         if labels.ndim != 2:
             raise ValueError(f"the labels have shape {labels.shape}; only 2-D ones have a dual")
-        padded = np.full(np.add(labels.shape, 2), OUTSIDE, dtype=object)
-        padded[1:-1, 1:-1] = labels
+        values, index = np.unique(labels, return_inverse=True)
+        names, padded = [*values.tolist(), OUTSIDE], np.pad(index, 1, constant_values=len(values))
+        between = cache(lambda a, b: frozenset({names[a], names[b]}))
         cracks = []
         for down, right, a, b in [
             (0, 1, padded[:-1, 1:-1], padded[1:, 1:-1]),
             (1, 0, padded[1:-1, :-1], padded[1:-1, 1:]),
         ]:
-            for r, c in np.argwhere(a != b).tolist():
-                cracks.append(
-                    Segment(frozenset({a[r, c], b[r, c]}), ((r, c), (r + down, c + right)))
-                )
+            at = np.nonzero(a != b)
+            for r, c, i, j in zip(*(x.tolist() for x in (*at, a[at], b[at])), strict=True):
+                cracks.append(Segment(between(i, j), ((r, c), (r + down, c + right))))
         return _joined(cracks)
 
     def merge(self, i: int, j: int) -> "DualGraph":

@@ -7,6 +7,7 @@ import numpy as np
 from textbook_vision.arrays import Array
 
 SIDE = 160  # blocks: a tile's arrays then fit the processor's cache
+PATCH = 16
 
 
 def in_tiles(function: Callable[[Array], Array], grid: Array, reach: int, block: int = 1) -> Array:
@@ -23,6 +24,27 @@ def in_tiles(function: Callable[[Array], Array], grid: Array, reach: int, block:
         for i, inner_i in rows
     ]
     return np.vstack(strips)
+
+
+def sample_of(grid: Array) -> list[Array]:
+    """Patches of one size to learn from, spread evenly: the grid itself, if it is small enough.
+
+    >>> patches = sample_of(np.zeros((900, 20)))
+    >>> len(patches), patches[0].shape
+    (1, (900, 20))
+    >>> patches = sample_of(np.zeros((750, 1000)))
+    >>> len(patches), patches[0].shape
+    (108, (16, 16))
+    """
+    h, w = grid.shape[:2]
+    if h * w <= SIDE**2:
+        return [grid]
+    spacing = PATCH * np.sqrt(h * w) / SIDE
+    rows, columns = (
+        np.linspace(0, max(side - PATCH, 0), int(np.ceil(side / spacing))).astype(int)
+        for side in (h, w)
+    )
+    return [grid[i : i + PATCH, j : j + PATCH] for i in rows for j in columns]
 
 
 def _spans(length: int, reach: int, block: int) -> list[tuple[slice, slice]]:

@@ -15,8 +15,10 @@ from textbook_vision.features import colour_features, to_pixels
 from textbook_vision.features.blocks import BLOCK, padded
 from textbook_vision.features.scenes import detail_strengths
 from textbook_vision.images import ImageLike, read_image
+from textbook_vision.tasks.tiles import in_tiles, sample_of
 
 MOST_SEGMENTS, FLOOR = 32, 1e-2
+OVERLAP = 6  # blocks; beliefs seldom reach further
 
 
 class Segmentation(NamedTuple):
@@ -51,12 +53,17 @@ def segment_unsupervised(
     checks.one_of(method, "method", ("mesh", "mixture"))
     segments, picture = checked_segments(segments), read_image(image)
     u = colour_and_texture(picture)
-    model = mixture_as_mesh(u, segments, np.random.default_rng(rng))
+    patches = sample_of(u)
+    model = mixture_as_mesh(np.vstack(patches), segments, np.random.default_rng(rng))
     if method == "mesh":
-        model = hmm2d.em(model, [u], max_iterations=iterations).model
+        model = hmm2d.em(model, patches, max_iterations=iterations).model
     lightness = model.emission.means[:, 0]  # type: ignore[attr-defined]
     model = replace(model, classes=lightness.argsort(kind="stable").argsort())
-    found = hmm2d.belief_propagation(model, u, max_iterations=30).classes
+
+    def classes(tile: Floats) -> Integers:
+        return hmm2d.belief_propagation(model, tile, max_iterations=30).classes
+
+    found = in_tiles(classes, u, reach=OVERLAP)
     return Segmentation(to_pixels(found, picture.shape), model)
 
 
