@@ -191,6 +191,7 @@ def main(seed, rounds, folder, cases=None):
     rng = random.Random(seed)
     for k in range(int(rounds)):
         data, read, use, damage = targets[k % len(targets)]
+        path.unlink(missing_ok=True)  # overwriting would wait for the disk
         path.write_bytes((damaged_bytes if rng.random() < 0.2 else damage)(data, rng))
         try:
             counts[verdict(path, read, use)] += 1
