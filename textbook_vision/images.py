@@ -105,7 +105,7 @@ def read_labels(source: ImageLike) -> NDArray[np.int64]:
             "it must hold whole numbers, [h, w] or [d, h, w]"
         )
     if labels.dtype.kind == "f" or labels.dtype == np.uint64:
-        unfit = ~(np.abs(labels) < 2.0**63) | (labels != np.floor(labels))
+        unfit = ~(np.abs(labels) < np.float64(2**63)) | (labels != np.floor(labels))
         checks.refuse(unfit, labels, "label image", "a label must be a whole number")
     return labels.astype(np.int64, copy=False)
 

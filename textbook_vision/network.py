@@ -63,8 +63,9 @@ class Network:
                 f"{self.n_features}; an image needs the axes and channels of the training images"
             )
         x = features.reshape(-1, self.n_features).T
-        parts = [self.activations(x[:, some])[-1] for some in chunks(x.shape[1], 32)]
-        scores = np.concatenate(parts, axis=1, dtype=np.float64)
+        with np.errstate(over="ignore", invalid="ignore"):  # checking the scores is quicker
+            parts = [self.activations(x[:, some])[-1] for some in chunks(x.shape[1], 32)]
+        scores = checks.finite(np.concatenate(parts, axis=1, dtype=np.float64), "class scores")
         return np.asarray(scores - log_sum(scores)).T.reshape(*features.shape[:-1], -1)
 
     def gradients(self, x: Array, y: Integers) -> list[Array]:

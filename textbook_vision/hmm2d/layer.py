@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike
 
 from textbook_vision import checks
 from textbook_vision.arrays import Array, Floats, Integers, log, read_only
-from textbook_vision.checks import indices as indices
 from textbook_vision.emissions import Emission
 from textbook_vision.names import is_missing
 from textbook_vision.tables import Table, Tabulated
@@ -45,7 +44,7 @@ class Layer(Tabulated):
                 f"transition has shape {a.shape}; for the emission's {M} states it must end in "
                 f"{(M + 1, M + 1, M)}, where neighbour {M} is outside the image"
             )
-        C = indices(np.arange(M) if classes is None else classes, "classes", (M,), 0, M)
+        C = checks.indices(np.arange(M) if classes is None else classes, "classes", (M,), 0, M)
         checks.set_fields(self, transition=a, emission=emission, classes=read_only(C))
 
     @property
@@ -68,7 +67,7 @@ class Layer(Tabulated):
         grid = feature_grid(features)
         log_b = self.emission.log_b(self.encode(grid)).reshape(-1, *grid.shape[:2])
         if classes is not None:
-            c = indices(classes, "classes", grid.shape[:2], UNKNOWN, self.n_classes)
+            c = checks.indices(classes, "classes", grid.shape[:2], UNKNOWN, self.n_classes)
             log_b[(self.classes[:, None, None] != c) & (c != UNKNOWN)] = -np.inf
         return log_b
 

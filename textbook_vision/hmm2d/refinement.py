@@ -16,7 +16,6 @@ from numpy.typing import ArrayLike
 
 from textbook_vision import checks
 from textbook_vision.arrays import Floats, Integers
-from textbook_vision.hmm2d.layer import indices
 from textbook_vision.hmm2d.model import HMM2D, BestMap, neighbours, scored
 from textbook_vision.hmm2d.trellis import backtrack, best_of
 from textbook_vision.iteration import until_converged
@@ -49,7 +48,7 @@ def refinement_steps(
 ) -> Iterator[BestMap]:
     """The given map, and then the map after each pass over rows and columns, without end."""
     log_b = checks.model_of(model, HMM2D).log_b(features, classes)
-    s = indices(states, "states", log_b.shape[1:], 0, model.n_states)
+    s = checks.indices(states, "states", log_b.shape[1:], 0, model.n_states)
     a, b = np.maximum(model.log_a, FORBIDDEN), np.maximum(log_b, FORBIDDEN)
     while True:
         yield scored(model, log_b, s)

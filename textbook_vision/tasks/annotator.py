@@ -51,6 +51,10 @@ class Annotator(Saveable):
     def __post_init__(self) -> None:
         checks.one_of(self.method, "method", RECIPES)
         self.rng = kept_seed(self.rng)
+        checks.instance(self.concepts, "concepts", tuple)
+        checks.instance(self.problems, "problems", tuple)
+        for concept in self.concepts:
+            checks.instance(concept, "a concept", Concept)
 
     def fit(
         self,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from PIL import Image
@@ -67,6 +67,22 @@ class Interpreter(Saveable):
         checks.whole_number(self.n_regions, "n_regions", least=2)
         checks.whole_number(self.generations, "generations", least=0)
         self.rng = kept_seed(self.rng)
+        checks.one_of(self.colour, "colour", (False, True))
+        if self.classes is not None:
+            self._check_learned(self.classifier, self.prior, self.tables, self.knowledge)
+
+    def _check_learned(self, *parts: Any) -> None:
+        """The parts that a file gave must fit one another."""
+        kinds = RegionClassifier, StructurePrior, ProbabilityTables, LearnedKnowledge
+        for part, kind in zip(parts, kinds, strict=True):
+            checks.instance(part, "a learned part", kind)
+        checks.instance(self.classes, "classes", np.ndarray)
+        classifier, prior, tables, knowledge = parts
+        for R in (
+            classifier.network.n_classes,
+            *map(len, (prior.frequency, tables.frequencies, knowledge.labels)),
+        ):
+            checks.indices(self.classes, "classes", (R,), -(2**63), 2**64)
 
     def fit(
         self,

@@ -74,6 +74,19 @@ class Segmenter(Saveable):
                 raise ValueError("states is for the Gaussian methods; choose one, such as 'hmm'")
             counts = [checks.whole_number(k, "states") for k in np.ravel(self.states).tolist()]
             self.states = tuple(counts) if np.ndim(self.states) else counts[0]
+        for name in "grey", "colour":
+            checks.one_of(getattr(self, name), name, (False, True))
+        if self.classes is not None:
+            self._check_learned()
+
+    def _check_learned(self) -> None:
+        """The parts that a file gave must fit one another."""
+        network = self.method == "network"
+        checks.instance(self.model, "model", hmm2d.HMM2D if network else hmm2d.MHMM)
+        checks.instance(self.classifier, "classifier", Network if network else type(None))
+        checks.instance(self.classes, "classes", np.ndarray)
+        finest = self.model if network else self.model.layers[-1]
+        checks.indices(self.classes, "classes", (finest.n_classes,), -(2**63), 2**64)
 
     def fit(
         self,
