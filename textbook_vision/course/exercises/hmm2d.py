@@ -1,27 +1,75 @@
-"""Checks for the exercises of notebooks 11 to 17. The package itself supplies each answer."""
+"""Checks for the exercises of notebooks 11 to 14."""
 
-from dataclasses import replace
-from itertools import count
+from itertools import combinations, count, product
 from typing import Any
 
 import numpy as np
 
-from textbook_vision import features, hmm2d
-from textbook_vision.arrays import Floats, Integers, log
+from textbook_vision import hmm2d
+from textbook_vision.arrays import Floats, Integers
+from textbook_vision.course.by_hand import Variant, by_hand, in_tenths
 from textbook_vision.course.checking import Exercise, Question, tenths
-from textbook_vision.emissions import Gaussian, Precomputed
-from textbook_vision.examples import gaussian_source, ink_model, ink_pyramid_model
-from textbook_vision.features.context import widened
+from textbook_vision.emissions import Categorical, Gaussian, Precomputed
+from textbook_vision.examples import gaussian_source, ink_model
 from textbook_vision.hmm2d.learning import map_counts
-from textbook_vision.hmm2d.multiresolution import best_corner
 from textbook_vision.hmm2d.n_best import rank_pairs
 from textbook_vision.hmm2d.propagation import outer
 
-SEEN = [["dark", "light"], ["dark", "dark"]]
+Square = tuple[int, ...]  # 2 by 2 blocks in reading order, with 1 for ink or dark
+SQUARES: list[Square] = list(product((0, 1), repeat=4))
+STATES, REPORTS = ("paper", "ink"), ("light", "dark")
+SWAPPED = "You have swapped above and left."
 
 
-def _joint(model: hmm2d.HMM2D) -> Any:
-    return np.exp(hmm2d.log_joint(model, [[1, 0], [1, 1]], SEEN))
+def square_in_words(square: Square, names: tuple[str, str]) -> str:
+    """Four blocks as a statement gives them.
+
+    >>> square_in_words((1, 0, 1, 1), STATES)
+    '*ink paper* above *ink ink*'
+    """
+    return "*{} {}* above *{} {}*".format(*(names[k] for k in square))
+
+
+def square_factors(a: Floats, states: Square, seen: Square) -> tuple[Floats, Floats]:
+    """The four transitions of a 2 by 2 map under the table `a`, and its four reports."""
+    p, q, r, t = states
+    right = np.equal(states, seen)
+    return np.array([a[2, 2, p], a[2, p, q], a[p, 2, r], a[q, r, t]]), np.where(right, 0.7, 0.3)
+
+
+def square_working(a: Floats, states: Square, seen: Square) -> list[str]:
+    """The worked product of `square_factors`."""
+    moves, reports = (" * ".join(f"{x:g}" for x in f) for f in square_factors(a, states, seen))
+    return [
+        f"transitions = {moves}  # in reading order",
+        f"reports = {reports}",
+        "answer_1 = transitions * reports",
+    ]
+
+
+@by_hand(states=SQUARES, seen=SQUARES)
+def joint_of_a_map(states: Square = (1, 0, 1, 1), seen: Square = (1, 0, 0, 1)) -> Variant:
+    model = ink_model()
+    moves, reports = square_factors(model.transition, states, seen)
+    swapped, _ = square_factors(model.transition.swapaxes(0, 1), states, seen)
+    picture = np.take(REPORTS, seen).reshape(2, 2)
+    return Variant(
+        f"Use the paper and ink of this notebook. The scanner reports "
+        f"{square_in_words(seen, REPORTS)}. What is $P(s, u)$ for the map "
+        f"{square_in_words(states, STATES)}?",
+        [
+            "By (M2) there are eight factors: a transition and a report for each block.",
+            "The table gives the chance of ink, so a paper block needs one minus its entry. The "
+            f"last block has {STATES[states[1]]} above it and {STATES[states[2]]} to its left.",
+        ],
+        square_working(model.transition, states, seen),
+        np.exp(hmm2d.log_joint(model, np.reshape(states, (2, 2)), picture)),
+        {
+            SWAPPED: swapped.prod() * reports.prod(),
+            "That is P(s); multiply by the four b.": moves.prod(),
+        },
+        "A report is worth 0.7 where it matches the map, and 0.3 where it does not.",
+    )
 
 
 def _mesh_probability(a: Floats, s: Integers) -> Any:
@@ -29,14 +77,55 @@ def _mesh_probability(a: Floats, s: Integers) -> Any:
     return np.exp(hmm2d.log_joint(hmm2d.HMM2D(a, Precomputed(M)), s, np.zeros((*s.shape, M))))
 
 
-def _largest_square() -> int:
-    model = hmm2d.HMM2D(hmm2d.copying_transition(5, 0.8), Precomputed(5))
+def _case_of_a_map(n: int, rng: np.random.Generator) -> dict[str, Any]:
+    M = 2 + n // 6
+    return {"a": tenths(rng, M + 1, M + 1, M), "s": rng.integers(M, size=(2, min(n, 3)))}
+
+
+mesh_probability = Exercise(_mesh_probability, _case_of_a_map)
+
+
+def _largest_square(M: int) -> int:
+    model = hmm2d.HMM2D(hmm2d.copying_transition(M, 0.8), Precomputed(M))
     for side in count(1):
         try:
-            hmm2d.exact_viterbi_steps(model, np.zeros((side, side, 5)))
+            hmm2d.exact_viterbi_steps(model, np.zeros((side, side, M)))
         except ValueError:
             break
     return side - 1
+
+
+largest_squares = Question(
+    lambda: [_largest_square(M) for M in (2, 3, 5)],
+    "Count pairs: the sequences of the longest diagonal times those of its neighbour.",
+    {"Those are the first sides to be refused.": lambda right: np.add(right, 1)},
+)
+
+
+@by_hand(N=range(6, 21), M=range(3, 7))
+def pairs_to_try(N: int = 6, M: int = 4) -> Variant:
+    ranks = range(1, M + 1)
+    return Variant(
+        f"With $N = {N}$, {N} starts and {M} states, how many pairs $(a, b)$ does (M6) allow?",
+        [
+            f"Take b = 1 to {M} in turn, and count the ranks a that go with it.",
+            f"For b = 1 any of the {N} starts will do. For b = 2, only {N // 2}.",
+        ],
+        [f"answer_1 = {' + '.join(str(N // b) for b in ranks)}  # N / b, rounded down"],
+        len(rank_pairs(N, M, N)[0]),
+        {
+            "That is all pairs; (M6) needs fewer.": N * M,
+            "A pair whose product is exactly N is allowed.": sum((N - 1) // b for b in ranks),
+            f"There are only {M} states, so b stops there.": len(rank_pairs(N, N, N)[0]),
+        },
+        "Both ranks count from 1.",
+    )
+
+
+best_sums = Exercise(
+    lambda log_b, n: hmm2d.n_best_sequences(log_b[None], n).log_b[0],
+    lambda size, rng: {"log_b": -1.0 * rng.integers(1, 10, size=(size, 3)), "n": size + 1},
+)
 
 
 def _least_sufficient_n() -> int:
@@ -46,128 +135,110 @@ def _least_sufficient_n() -> int:
     return next(n for n in count(1) if (hmm2d.n_best_viterbi(model, u, n).states == exact).all())
 
 
+least_sufficient_n = Question(
+    _least_sufficient_n,
+    "Try N = 1, 2, 3 and so on, until every block agrees with exact_viterbi.",
+    {"One block agreeing is not enough; all of them must.": lambda _: 1},
+)
+
+
+@by_hand(
+    top=in_tenths(2, 3, 4, 6, 7),
+    under_paper=in_tenths(1, 2, 3),
+    under_ink=in_tenths(6, 7, 8, 9),
+    seen=list(product((0, 1), repeat=2)),
+)
+def belief_in_ink(
+    top: float = 0.4, under_paper: float = 0.2, under_ink: float = 0.9, seen: Square = (1, 0)
+) -> Variant:
+    ink = np.array([[under_paper] * 3, [under_ink] * 3, [top] * 3])
+    model = hmm2d.HMM2D(np.dstack([1 - ink, ink]), Categorical([[0.7, 0.3], [0.3, 0.7]]))
+    upper, lower = np.exp(model.emission.log_likelihoods(list(seen)))
+    alone, terms = upper * [1 - top, top], model.transition[:2, 2] * lower
+    return Variant(
+        f"Two blocks stand one above the other. The upper is ink with probability {top}. The "
+        f"lower is ink with probability {under_paper} under paper, and {under_ink} under ink. "
+        f"The scanner, right seven times in ten, reports *{REPORTS[seen[0]]}* above "
+        f"*{REPORTS[seen[1]]}*. What is the chance that the upper block is ink?",
+        [
+            "For each state of the upper block, the message is the chance of the lower report.",
+            "Multiply prior, own report and message, and then make the two weights sum to 1.",
+        ],
+        [
+            *(
+                f"{name} = {prior:g} * {b:g} * ({a[0]:g} * {lower[0]:g} + {a[1]:g} * {lower[1]:g})"
+                for name, prior, b, a in zip(
+                    STATES, [1 - top, top], upper, model.transition[:2, 2], strict=True
+                )
+            ),
+            "answer_1 = ink / (paper + ink)  # each is prior * own report * message",
+        ],
+        hmm2d.exact_posteriors(model, np.c_[list(seen)]).L[0, 0, 1],
+        {
+            "You have left out the message from the lower block.": alone[1] / alone.sum(),
+            "That is the weight of ink; divide by the sum of both.": alone[1] * terms[1].sum(),
+            "A message sums over the lower block's states; you took the larger.": (
+                alone[1] * terms[1].max() / (alone @ terms.max(axis=1))
+            ),
+        },
+        "Follow the table of the example at the top, with these numbers.",
+    )
+
+
+message_to_own_block = Exercise(
+    lambda a, m, n: a.reshape(-1, a.shape[2]).T @ outer(m[:, None], n[:, None])[:, 0],
+    lambda k, rng: {"a": tenths(rng, k, k, k), "m": tenths(rng, k), "n": tenths(rng, k)},
+)
+
+
 def _reach_of_a_known_block() -> int:
     model = hmm2d.HMM2D(hmm2d.copying_transition(2, 0.9), Precomputed(2))
     beliefs = hmm2d.belief_propagation(model, np.zeros((1, 30, 2)), [[1] + [-1] * 29])
     return int((beliefs.posteriors[0, 1:, 1] > 0.6).sum())
 
 
-def _learned_variance() -> Any:
-    u = hmm2d.sample(gaussian_source(), (48, 48), rng=0).features
-    fit = hmm2d.viterbi_training(gaussian_source(), [u], n=1, max_iterations=1)
-    return fit.model.emission.covariances[1, 0, 0]
-
-
-def _dark_children_needed() -> int:
-    for k in count():
-        children = np.reshape(["dark"] * k + ["light"] * (4 - k), (2, 2))
-        if hmm2d.multiresolution_viterbi(ink_pyramid_model(), [[["light"]], children]).states[0]:
-            break
-    return k
-
-
-def _responsibilities(w: Floats, b: Floats) -> Floats:
-    M = len(w)
-    mixture = hmm2d.HMM2D(np.broadcast_to(w, (M + 1, M + 1, M)), Precomputed(M))
-    return np.asarray(hmm2d.exact_posteriors(mixture, log(b)[None]).L[0])
-
-
-def _stickiness_that_erases() -> float:
-    u, emission = np.pad([[3.0]], 2), Gaussian([0, 3], [1, 1])
-    for p in np.arange(50, 100) / 100:
-        model = hmm2d.HMM2D(hmm2d.copying_transition(2, p), emission)
-        if not hmm2d.exact_viterbi(model, u).states.any():
-            break
-    return float(p)
-
-
-def _case_of_a_map(n: int, rng: np.random.Generator) -> dict[str, Any]:
-    return {"a": tenths(rng, 3, 3, 2), "s": rng.integers(2, size=(2, min(n, 3)))}
-
-
-joint_of_a_map = Question(
-    lambda: _joint(ink_model()),
-    {
-        "You have swapped above and left.": lambda: _joint(
-            replace(ink_model(), transition=ink_model().transition.swapaxes(0, 1))
-        ),
-        "That is P(s); multiply by the four b.": lambda: _joint(ink_model()) / 0.7**4,
-    },
+reach_of_a_known_block = Question(
+    _reach_of_a_known_block,
+    "Print the beliefs in state 1 along the row: they should start at 1, 0.9, 0.82.",
+    {"Do not count the known block itself.": lambda right: right + 1},
 )
-mesh_probability = Exercise(_mesh_probability, _case_of_a_map)
-largest_square = Question(_largest_square)
 
-pairs_to_try = Question(
-    lambda: len(rank_pairs(6, 4, 6)[0]), {"That is all pairs; (M6) needs fewer.": lambda: 24}
-)
-best_sums = Exercise(
-    lambda log_b, n: hmm2d.n_best_sequences(log_b[None], n).log_b[0],
-    lambda size, rng: {"log_b": -1.0 * rng.integers(10, size=(size, 3)), "n": size + 1},
-)
-least_sufficient_n = Question(_least_sufficient_n)
 
-belief_in_ink = Question(
-    lambda: hmm2d.exact_posteriors(ink_model(), [["dark"], ["light"]]).L[0, 0, 1],
-    {
-        "That is for a row; here the second block is below.": lambda: hmm2d.exact_posteriors(
-            ink_model(), [["dark", "light"]]
-        ).L[0, 0, 1]
-    },
+@by_hand(
+    u=list(combinations(range(1, 10), 3)),
+    L=[L for L in product(in_tenths(2, 4, 5, 6, 8, 10), repeat=3) if round(sum(L), 1) in (1.6, 2)],
 )
-message_to_own_block = Exercise(
-    lambda a, m, n: a.reshape(-1, a.shape[2]).T @ outer(m[:, None], n[:, None])[:, 0],
-    lambda k, rng: {"a": tenths(rng, k, k, k), "m": tenths(rng, k), "n": tenths(rng, k)},
-)
-reach_of_a_known_block = Question(_reach_of_a_known_block)
+def weighted_mean(u: Square = (1, 2, 6), L: tuple[float, ...] = (0.2, 0.8, 1)) -> Variant:
+    products = " + ".join(f"{weight:g} * {x}" for weight, x in zip(L, u, strict=True))
+    return Variant(
+        "Three blocks have the features {}, {} and {}, and are in state $m$ with the "
+        r"probabilities $L_m$ = {:g}, {:g} and {:g}. What is the new $\mu_m$?".format(*u, *L),
+        ["Use the first half of (M15).", f"The state owns {sum(L):g} blocks' worth of data."],
+        [f"answer_1 = ({products}) / ({' + '.join(f'{weight:g}' for weight in L)})"],
+        Gaussian([0], [1]).reestimate(1.0 * np.c_[list(u)], np.array([L])).means.item(),
+        {
+            "Divide by the sum of the weights, not by 3.": np.dot(L, u) / 3,
+            "That is the weighted sum; divide it by the sum of the weights.": np.dot(L, u),
+            "That is the plain mean; weight each block by its L.": np.mean(u),
+        },
+        f"A weighted mean of these lies between {u[0]} and {u[-1]}.",
+    )
 
-weighted_mean = Question(
-    lambda: (
-        Gaussian([0], [1]).reestimate(np.c_[[1.0, 2, 6]], np.array([[0.2, 0.8, 1]])).means.item()
-    ),
-    {"Divide by the sum of the weights, not by 3.": lambda: 7.8 / 3},
-)
+
 count_triples = Exercise(
     lambda s, M: map_counts([s], [M])[1][0],
-    lambda n, rng: {"s": rng.integers(2, size=(2, n)), "M": 2},
-)
-learned_variance = Question(_learned_variance)
-
-family_probability = Question(
-    lambda: (
-        np.exp(
-            hmm2d.pyramid_log_joint(
-                ink_pyramid_model(), [[[1]], [[1, 0], [1, 1]]], [[["dark"]], SEEN]
-            )
-        )
-        / (0.5 * 0.7**5)
-    )
-)
-corner_maximum = Exercise(
-    lambda table, log_b: best_corner(table, log_b[:, None])[:, :, 0],
-    lambda n, rng: {
-        "table": -1.0 * rng.integers(10, size=(n, n, n)),
-        "log_b": -1.0 * rng.integers(10, size=n),
-    },
-)
-dark_children_needed = Question(_dark_children_needed)
-
-first_dct_feature = Question(
-    lambda: features.dct_features(np.tile([0, 0, 1, 1.0], (4, 1)))[0, 0, 0],
-    {"That is the mean; D[0, 0] is the sum over 4.": lambda: 0.5},
-)
-widening_step = Exercise(
-    lambda x, spacing: widened(x[None, None], spacing)[0, 0, spacing:-spacing],
-    lambda n, rng: {"x": 4.0 * rng.integers(5, size=n + 3), "spacing": 1 + n // 4},
-)
-blocks_within_reach = Question(
-    lambda: np.count_nonzero(widened(widened(widened(np.eye(1, 41, 20)[None], 1), 2), 4))
+    lambda n, rng: {"s": rng.integers(2 + n // 6, size=(2 + n // 4, n)), "M": 2 + n // 6},
 )
 
-responsibility = Question(
-    lambda: _responsibilities(np.array([0.8, 0.2]), np.array([[0.1, 0.6]]))[0, 1],
-    {"You have left out the weights.": lambda: 6 / 7},
+
+def _learned_variance(state: int) -> Any:
+    u = hmm2d.sample(gaussian_source(), (48, 48), rng=0).features
+    fit = hmm2d.viterbi_training(gaussian_source(), [u], n=1, max_iterations=1)
+    return fit.model.emission.covariances[state, 0, 0]
+
+
+learned_variance = Question(
+    lambda: _learned_variance(1),
+    "Pass n=1 and max_iterations=1, and read the first diagonal entry of the covariance.",
+    {"That is the narrow class; the wide one is state 1.": lambda _: _learned_variance(0)},
 )
-responsibilities = Exercise(
-    _responsibilities, lambda n, rng: {"w": tenths(rng, n), "b": tenths(rng, 2, n)}
-)
-stickiness_that_erases = Question(_stickiness_that_erases)

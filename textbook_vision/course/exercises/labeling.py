@@ -1,13 +1,15 @@
-"""Checks for the exercises of notebooks 04 to 07."""
+"""Checks for the exercises of notebooks 04 to 06."""
 
 import operator
-from itertools import product
+from collections.abc import Callable, Iterable
+from itertools import combinations, count, pairwise, product
 from typing import Any
 
 import numpy as np
 
-from textbook_vision.course.checking import Exercise, Question, tenths
-from textbook_vision.examples import ball_image, office_image
+from textbook_vision.course.by_hand import Variant, by_hand, in_tenths
+from textbook_vision.course.checking import Exercise, Question, shown, tenths
+from textbook_vision.examples import office_image
 from textbook_vision.examples.office import ADDED_RULES, LABELS, PRINTED_RULES
 from textbook_vision.labeling import (
     Pairwise,
@@ -20,19 +22,59 @@ from textbook_vision.labeling import (
 )
 from textbook_vision.regions import RegionGraph
 
+Labels = tuple[int, ...]
 
-def _ascending(top: int) -> Problem:
-    return Problem("abc", range(1, top + 1), [Pairwise([("a", "b"), ("b", "c")], operator.lt)])
+
+def _ascending(a: Labels, b: Labels, c: Labels, less: Callable[..., Any] = operator.lt) -> Problem:
+    return Problem("abc", {"a": a, "b": b, "c": c}, [Pairwise([*pairwise("abc")], less)])
+
+
+def _three_objects(a: Labels, b: Labels, c: Labels) -> str:
+    sets = (rf"${name} \in \{{{_listed(own)}\}}$" for name, own in {"a": a, "b": b, "c": c}.items())
+    return "Three objects have the labels {}, {} and {}, with $a < b$ and $b < c$.".format(*sets)
+
+
+def _listed(values: Iterable[Any]) -> str:
+    return ", ".join(map(shown, values))
 
 
 def _office(rules: Any) -> Problem:
     return scene_problem(RegionGraph.from_labels(office_image()), LABELS, rules)
 
 
-def _needed_rules() -> int:
-    rules = PRINTED_RULES + ADDED_RULES
-    without = (_office(rule for rule in rules if rule is not left_out) for left_out in rules)
-    return sum(discrete_relaxation(problem).outcome != "unique" for problem in without)
+def _subsets(top: int, *sizes: int) -> list[Labels]:
+    return [own for size in sizes for own in combinations(range(1, top + 1), size)]
+
+
+@by_hand(a=_subsets(9, 3), b=_subsets(9, 5, 6), c=_subsets(9, 3))
+def middle_labels(
+    a: Labels = (2, 5, 6), b: Labels = (1, 2, 3, 5, 8), c: Labels = (1, 4, 7)
+) -> Variant:
+    left, loosely = (
+        set(discrete_relaxation(_ascending(a, b, c, less)).labels["b"])
+        for less in (operator.lt, operator.le)
+    )
+    from_a, from_c = {k for k in b if k > min(a)}, {k for k in b if k < max(c)}
+    return Variant(
+        f"{_three_objects(a, b, c)} Which labels does relaxation leave for $b$? Give a set.",
+        [
+            "A label of b needs support from a, and also from c.",
+            "One supporter is enough, so only a's smallest label and c's largest matter.",
+        ],
+        [
+            f"supported_by_a = {shown(from_a)}  # above {min(a)}",
+            f"supported_by_c = {shown(from_c)}  # below {max(c)}",
+            "answer_1 = supported_by_a & supported_by_c",
+        ],
+        left,
+        {
+            "Those have support from a; now ask c.": from_a,
+            "Those have support from c; now ask a.": from_c,
+            "The constraints are strict: an equal label gives no support.": loosely,
+        },
+        "For each label of b, look for one smaller label of a and one larger label of c.",
+        sound=len(from_a & from_c) >= 2,
+    )
 
 
 def _supported(mine: set[int], theirs: set[int], allowed: set[tuple[int, int]]) -> set[Any]:
@@ -43,24 +85,129 @@ def _supported(mine: set[int], theirs: set[int], allowed: set[tuple[int, int]]) 
 
 def _label_sets(n: int, rng: np.random.Generator) -> dict[str, Any]:
     mine, theirs = (set(rng.integers(n, size=n).tolist()) for _ in range(2))
-    return {
-        "mine": mine,
-        "theirs": theirs,
-        "allowed": {p for p in product(range(n), repeat=2) if rng.random() < 0.4},
-    }
+    allowed = {p for p in product(range(n), repeat=2) if rng.random() < 0.4}
+    return {"mine": mine, "theirs": theirs, "allowed": allowed}
+
+
+supported = Exercise(_supported, _label_sets)
+
+
+def _needed_rules() -> list[int]:
+    rules = PRINTED_RULES + ADDED_RULES
+    without = (_office(rule for rule in rules if rule is not left_out) for left_out in rules)
+    return [k for k, p in enumerate(without) if discrete_relaxation(p).outcome != "unique"]
+
+
+needed_rules = Question(
+    lambda: set(_needed_rules()),
+    "Leave out one rule at a time, and keep its position if the outcome is not 'unique'.",
+    {
+        "Those are the rules that can be spared.": lambda right: set(range(10)) - right,
+        "Count the positions from 0.": lambda right: {k + 1 for k in right},
+    },
+)
 
 
 def _step(P: Any, r: Any, c: Any) -> Any:
     return probabilistic_relaxation(P, r, c, max_iterations=1).probabilities
 
 
-def _update(r: Any) -> Any:
-    return _step([[0.5, 0.5], [0.8, 0.2]], r, [[0, 1], [1, 0]])[0]
+@by_hand(
+    own=in_tenths(2, 3, 4, 6, 7, 8),
+    other=in_tenths(1, 2, 3, 7, 8, 9),
+    r11=in_tenths(6, 7, 8, 9),
+    r12=in_tenths(1, 2, 3, 4),
+)
+def one_update(own: float = 0.3, other: float = 0.8, r11: float = 0.9, r12: float = 0.3) -> Variant:
+    P = np.array([[own, 1 - own], [other, 1 - other]])
+    r, c = np.array([[r11, r12], [1 - r11, 1 - r12]]), [[0, 1], [1, 0]]
+    Q = r @ P[1]
+    return Variant(
+        f"An object believes ({_listed(P[0])}), and its only neighbour believes "
+        f"({_listed(P[1])}). The compatibilities are $r(1,1) = {r11}$, $r(1,2) = {r12}$, "
+        f"$r(2,1) = {r[1, 0]:g}$ and $r(2,2) = {r[1, 1]:g}$. What does the object believe after "
+        "one update by (10.32)? Give a list of two numbers.",
+        [
+            "In r(k, l), k is the object's own label and l is its neighbour's.",
+            "Find the support Q of each label, multiply by the old belief, and divide by the sum.",
+        ],
+        [
+            *(
+                f"Q_{k} = {row[0]:g} * {other} + {row[1]:g} * {1 - other:g}  # (10.30)"
+                for k, row in enumerate(r, 1)
+            ),
+            f"K = {own} * Q_1 + {1 - own:g} * Q_2  # (10.33)",
+            f"answer_1 = [{own} * Q_1 / K, {1 - own:g} * Q_2 / K]",
+        ],
+        _step(P, r, c)[0],
+        {
+            "You have used r transposed.": _step(P, r.T, c)[0],
+            "Divide by K, so that the two sum to 1.": P[0] * Q,
+            "That is the support Q; multiply it by the object's own belief.": Q,
+        },
+        "Only the neighbour's belief enters Q; the object's own comes in afterwards.",
+        sound=abs(Q[0] - 0.5) > 0.05,
+    )
 
 
-def _holds_out(p: float) -> bool:
-    row = [[[0.9, 0.1], [1 - p, p], [0.9, 0.1]]]
-    return bool(probabilistic_relaxation(row, [[0.8, 0.2], [0.2, 0.8]], decay=1).labels[0, 1])
+relaxation_step = Exercise(
+    _step,
+    lambda n, rng: {
+        "P": tenths(rng, n, 2 + n // 4),
+        "r": rng.integers(1, 5, (2 + n // 4, 2 + n // 4)),
+        "c": tenths(rng, n, n),
+    },
+)
+
+
+def _holding_out(decay: float) -> float:
+    def holds(p: float) -> bool:
+        row = [[[0.9, 0.1], [1 - p, p], [0.9, 0.1]]]
+        r = [[0.8, 0.2], [0.2, 0.8]]
+        return bool(probabilistic_relaxation(row, r, decay=decay).labels[0, 1])
+
+    return next(p / 100 for p in count(61, 2) if holds(p / 100))
+
+
+holding_out = Question(
+    lambda: _holding_out(decay=1),
+    "The outer pixels start at (0.9, 0.1) and the middle one at (1 - p, p). Pass decay=1.",
+    {"That is the last p that gives in; give the first that holds.": lambda right: right - 0.02},
+)
+
+
+@by_hand(a=_subsets(6, 3, 4), b=_subsets(6, 3, 4), c=_subsets(6, 2, 3, 4))
+def nodes_visited(a: Labels = (1, 3, 5), b: Labels = (2, 4, 5), c: Labels = (1, 3, 5)) -> Variant:
+    search = all_interpretations(_ascending(a, b, c), look_ahead=False)
+    open_a, pairs = [i for i in a if i < max(b)], [(i, j) for i in a for j in b if i < j]
+    open_b = [(i, j) for i, j in pairs if j < max(c)]
+    A, B, C = len(a), len(b), len(c)
+    return Variant(
+        f"{_three_objects(a, b, c)} They are labelled in that order. A node is inconsistent if "
+        "its label clashes with the one before, or if the next object has no label that fits it. "
+        "How many nodes does the search visit to find all solutions? Count the inconsistent "
+        "ones too, but not the root.",
+        [
+            "An open node has one child for each label of the next object, fitting or not.",
+            f"No b fits an a of {max(b)} or more, and no c fits a b of {max(c)} or more.",
+        ],
+        [
+            f"open_a = [{_listed(open_a)}]",
+            f"open_a_b = [{_listed(open_b)}]",
+            f"answer_1 = {A} + len(open_a) * {B} + len(open_a_b) * {C}",
+        ],
+        search.nodes,
+        {
+            "That is the whole tree; an inconsistent node has no children.": A + A * B + A * B * C,
+            "A node is also inconsistent if no label of the next object fits it.": (
+                A + A * B + len(pairs) * C
+            ),
+            "Count the inconsistent nodes too.": len(open_a) + len(open_b) + len(search.solutions),
+            "Do not count the root.": search.nodes + 1,
+        },
+        "Draw the tree a level at a time, and cross out the inconsistent nodes before going on.",
+        sound=2 <= len(open_b) <= 5,
+    )
 
 
 def _bound(q: Any, chosen: list[int]) -> Any:
@@ -68,64 +215,21 @@ def _bound(q: Any, chosen: list[int]) -> Any:
     return max(q[range(len(q)), [*chosen, *rest]].sum() for rest in completions)
 
 
-def _merge_case(n: int, rng: np.random.Generator) -> dict[str, Any]:
-    edges = RegionGraph.from_labels(
-        np.append([1, 2], rng.integers(1, n + 2, 2 * n - 2)).reshape(2, n)
-    ).edges
-    i, j = rng.permutation(edges[rng.integers(len(edges))]).tolist()
-    return {"edges": set(edges), "i": i, "j": j}
-
-
-def _merged_edges(edges: set[tuple[int, int]], i: int, j: int) -> set[tuple[int, int]]:
-    """Draw each edge as two pixels, in rows kept apart by a region 0, and merge in that picture."""
-    rows = [row for edge in edges for row in (edge, (0, 0))]
-    return {edge for edge in RegionGraph.from_labels(rows).merge(i, j).edges if 0 not in edge}
-
-
-def _roundest_merge() -> tuple[int, int]:
-    graph = RegionGraph.from_labels(ball_image()[1])
-    return max(graph.edges, key=lambda e: graph.merge(*e).compactness[graph.index_of(e[0])])
-
-
-middle_labels = Question(
-    lambda: set(discrete_relaxation(_ascending(4)).labels["b"]),
-    {"That has support from a; now ask c.": lambda: {2, 3, 4}},
-)
-supported = Exercise(_supported, _label_sets)
-needed_rules = Question(_needed_rules)
-
-one_update = Question(
-    lambda: _update([[0.9, 0.4], [0.1, 0.6]]),
-    {"You have used r transposed.": lambda: _update([[0.9, 0.1], [0.4, 0.6]])},
-)
-relaxation_step = Exercise(
-    _step,
-    lambda n, rng: {
-        "P": tenths(rng, n, 2),
-        "r": rng.integers(1, 5, (2, 2)),
-        "c": tenths(rng, n, n),
-    },
-)
-holding_out = Question(lambda: next(p for p in (0.65, 0.75, 0.85, 0.95) if _holds_out(p)))
-
-nodes_visited = Question(lambda: all_interpretations(_ascending(3), look_ahead=False).nodes)
 bound = Exercise(
     _bound,
     lambda n, rng: {
-        "q": rng.integers(10, size=(n, 2)),
-        "chosen": rng.integers(2, size=rng.integers(n)).tolist(),
+        "q": rng.integers(-5, 10, size=(n, 2 + n // 4)),
+        "chosen": rng.integers(2 + n // 4, size=rng.integers(n)).tolist(),
     },
 )
-fewest_labellings = Question(
-    lambda: min(
-        len(all_interpretations(_office([*PRINTED_RULES, r])).solutions) for r in ADDED_RULES
-    )
-)
 
-junctions_left = Question(
-    lambda: len(
-        RegionGraph.from_labels([[1, 1, 2], [4, 3, 2], [4, 3, 3]]).dual.merge(1, 3).junctions
-    )
+
+def _labellings(look: Callable[[Any], int]) -> list[int]:
+    return [look(all_interpretations(_office([*PRINTED_RULES, rule]))) for rule in ADDED_RULES]
+
+
+labellings_left = Question(
+    lambda: _labellings(lambda search: len(search.solutions)),
+    "Each problem has eight rules: the seven printed ones and a single added one.",
+    {"Those are nodes; count the solutions.": lambda _: _labellings(lambda search: search.nodes)},
 )
-merge_edges = Exercise(_merged_edges, _merge_case)
-roundest_merge = Question(_roundest_merge)
