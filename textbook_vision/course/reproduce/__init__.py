@@ -1,6 +1,10 @@
 """`textbook-vision reproduce`: compute every worked example and redraw the figures."""
 
+import os
+from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 import matplotlib.pyplot as plt
 
@@ -16,21 +20,36 @@ CHAPTERS: list[Chapter] = [
     hmm2d.CHAPTER,
 ]
 
+# For each format, the metadata to leave out, so that the same figure gives the same bytes.
+FORMATS = {"png": ["Software"], "svg": ["Creator", "Date"], "pdf": ["Creator", "CreationDate"]}
+VECTOR_STYLE: dict[Any, Any] = {"svg.hashsalt": "textbook_vision", "pdf.fonttype": 42}
 
-def reproduce(figures: Path) -> int:
-    """Print each chapter's results, draw into `figures`, and return how many claims failed."""
-    figures.mkdir(parents=True, exist_ok=True)
+
+def reproduce(folder: str | os.PathLike[str], formats: Iterable[str] = ("png",)) -> int:
+    """Print each chapter's results, draw into `folder`, and return how many claims failed.
+
+    Each figure is saved in each of `formats`: "png", or "svg" and "pdf" for slides.
+
+    >>> reproduce("figures", ["svg", "gif"])
+    Traceback (most recent call last):
+    ValueError: cannot draw figures as 'gif'; choose from png, svg, pdf
+    """
+    formats = [formats] if isinstance(formats, str) else list(dict.fromkeys(formats))
+    if unknown := [name for name in formats if name not in FORMATS]:
+        raise ValueError(f"cannot draw figures as {unknown[0]!r}; choose from {', '.join(FORMATS)}")
+    Path(folder).mkdir(parents=True, exist_ok=True)
     failures = 0
     for chapter in CHAPTERS:
         print(f"\n{chapter.title}\n{'=' * len(chapter.title)}")
         for result in chapter.results():
             print(result, flush=True)
             failures += result.verdict == FAILED
-        for name, draw in chapter.figures.items():
-            with plt.rc_context(STYLE):
-                figure = draw()
-                figure.savefig(figures / name, dpi=110, metadata={"Software": None})
+        for (name, draw), suffix in product(chapter.figures.items(), formats):
+            path = Path(folder, f"{name}.{suffix}")
+            with plt.rc_context(STYLE | VECTOR_STYLE):
+                figure = draw()  # afresh, since saving a figure nudges its layout
+                figure.savefig(path, dpi=110, metadata=dict.fromkeys(FORMATS[suffix]))
             plt.close(figure)
-            print(f"Drew {figures / name}")
+            print(f"Drew {path}")
     print(f"\n{failures} of the claims failed." if failures else "\nEvery claim holds.")
     return failures

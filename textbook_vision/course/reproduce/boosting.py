@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -10,8 +11,8 @@ from matplotlib.figure import Figure
 from textbook_vision import boosting, examples
 from textbook_vision.boosting.windows import Bytes, grey_bytes
 from textbook_vision.course.reproduce.results import Chapter, Result, differs, reproduced, unprinted
-from textbook_vision.examples.faces import samples, two_feature_stage
-from textbook_vision.plotting import draw_boxes, draw_feature
+from textbook_vision.examples.faces import disc, samples, two_feature_stage
+from textbook_vision.plotting import COLOURS, draw_boxes, draw_feature
 
 # Points of the mean face, as (y, x), read off the figure that this chapter draws.
 LANDMARKS = {
@@ -93,8 +94,50 @@ def cascade_figure() -> Figure:
     return figure
 
 
+def integral_figure() -> Figure:
+    image = np.array([[3, 1, 4, 1], [5, 9, 2, 6], [5, 3, 5, 8]])
+    ii, counted = boosting.integral_image(image), np.zeros_like(image)
+    figure, axes = plt.subplots(1, 4, figsize=(10, 2.5))
+    for ax, (y, x, sign) in zip(axes, [(3, 3, 1), (1, 3, -1), (3, 1, -1), (1, 1, 1)], strict=True):
+        counted[:y, :x] += sign
+        ax.pcolormesh(counted.copy(), cmap="RdBu", vmin=-2.5, vmax=2.5, edgecolors="white")
+        for (row, column), value in np.ndenumerate(image):
+            ax.text(column + 0.5, row + 0.5, str(value), ha="center", va="center", fontsize=13)
+        ax.plot(x, y, "o", ms=10, color=COLOURS[0], clip_on=False)
+        step = f"{'+' if sign > 0 else '−'} ii({y}, {x}) = {ii[y, x]:.0f}"
+        ax.set(title=f"{step}; total {(counted * image).sum()}", xticks=[], yticks=[])
+        ax.set(aspect="equal", xlim=(0, 4), ylim=(3, 0))
+        ax.spines[:].set_visible(False)
+    figure.supxlabel("Blue pixels are counted once so far, and red ones minus once", fontsize=9)
+    return figure
+
+
+def adaboost_figure() -> Figure:
+    points, inside = disc()
+    rounds = list(islice(boosting.adaboost_steps(points, inside), 20))
+    x, y = np.meshgrid(*[np.linspace(-1.1, 1.1, 150)] * 2)
+    figure, axes = plt.subplots(1, 4, figsize=(10, 3))
+    for ax, t in zip(axes, (1, 2, 5, 20), strict=True):
+        vote, latest = boosting.StrongClassifier.of(rounds[:t]), rounds[t - 1]
+        yes = vote.predict(np.array([x.ravel(), y.ravel()])).reshape(x.shape)
+        ax.contourf(x, y, 1.0 * yes, [0.5, 1.5], colors=[COLOURS[1]], alpha=0.3)
+        fill = np.where(inside, COLOURS[0], "white")
+        ax.scatter(points[0], points[1], 2000 * latest.weights, fill, edgecolors="k", lw=0.6)
+        (ax.axhline if latest.stump.feature else ax.axvline)(latest.stump.threshold)
+        wrong = np.sum(vote.predict(points) != inside)
+        ax.set(title=f"Round {t}: {wrong} wrong", xticks=[], yticks=[], aspect="equal")
+    key = "A point's area is its weight. The line is the new stump; the vote says yes in the shade"
+    figure.supxlabel(key, fontsize=9)
+    return figure
+
+
 CHAPTER = Chapter(
     "Boosted cascades (section 10.6)",
     results,
-    {"boosting_features.png": features_figure, "boosting_cascade.png": cascade_figure},
+    {
+        "boosting_integral": integral_figure,
+        "boosting_features": features_figure,
+        "boosting_adaboost": adaboost_figure,
+        "boosting_cascade": cascade_figure,
+    },
 )

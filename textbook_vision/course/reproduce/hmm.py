@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 
 from textbook_vision import examples, hmm
 from textbook_vision.course.reproduce.results import Chapter, Result, differs, reproduced, unprinted
-from textbook_vision.emissions import Bernoulli
+from textbook_vision.emissions import Bernoulli, Gaussian
 from textbook_vision.examples.weather import FOUR_DAYS, WETNESS
-from textbook_vision.plotting import draw_chain, draw_trellis, draw_words
+from textbook_vision.plotting import draw_chain, draw_history, draw_trellis, draw_words
 
 
 def results() -> Iterator[Result]:
@@ -101,8 +101,35 @@ def ocr_figure() -> Figure:
     return figure
 
 
+def forward_figure() -> Figure:
+    model = examples.seaweed_model()
+    figure, ax = plt.subplots(figsize=(7.5, 3.3))
+    draw_trellis(model, FOUR_DAYS, hmm.forward(model, FOUR_DAYS), ax=ax)
+    ax.set_title("The forward algorithm: the thicker an arc, the larger its share of α")
+    return figure
+
+
+def learning_figure() -> Figure:
+    temperature = examples.seattle_weather().temp_max
+    start = hmm.HMM([0.5, 0.5], np.full((2, 2), 0.5), Gaussian([10, 5], [60, 60]))
+    fit = hmm.baum_welch(start, temperature)
+    figure, (left, right) = plt.subplots(1, 2, figsize=(10, 3), width_ratios=[1, 2.2])
+    draw_history({"Baum-Welch": fit.history}, "log P(Y)", left).set_title("The likelihood rises")
+    states = hmm.viterbi(fit.model, temperature).states
+    for state in (1, 0):
+        right.plot(np.flatnonzero(states == state), temperature[states == state], ".", ms=3)
+    right.set_title("Two states, learned from Seattle's highest temperatures alone")
+    right.set(xlabel="day, from 1 January 2012", ylabel="°C")
+    return figure
+
+
 CHAPTER = Chapter(
     "Hidden Markov models (section 10.9)",
     results,
-    {"hmm_weather.png": weather_figure, "hmm_ocr.png": ocr_figure},
+    {
+        "hmm_forward": forward_figure,
+        "hmm_weather": weather_figure,
+        "hmm_ocr": ocr_figure,
+        "hmm_learning": learning_figure,
+    },
 )

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from functools import cache
 
+import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
 from scipy.stats import chi2
+from skimage import data
 
 from textbook_vision import examples, hmm2d
 from textbook_vision.arrays import Integers
@@ -19,9 +21,11 @@ from textbook_vision.course.reproduce.results import (
     unprinted,
 )
 from textbook_vision.examples.meshes import CALIBRATED_P
+from textbook_vision.examples.pictures import WORDS
 from textbook_vision.features import BLOCK, block_classes, dct_features
-from textbook_vision.plotting import draw_maps
-from textbook_vision.tasks import Segmenter
+from textbook_vision.images import read_image
+from textbook_vision.plotting import draw_diagonals, draw_grid, draw_maps, draw_mesh
+from textbook_vision.tasks import Annotator, Segmenter, segment_unsupervised
 
 CART, HMM, MHMM = 0.2158, 0.1880, 0.1602  # the slides' mean errors on their aerial images
 
@@ -96,8 +100,49 @@ def texture_figure() -> Figure:
     return draw_maps({"Grass and gravel": test.images[0], "Truth": truth[0], **maps}, width=12)
 
 
+def mesh_figure() -> Figure:
+    model = examples.gaussian_source()
+    columns = list(hmm2d.n_best_steps(model, hmm2d.sample(model, (3, 4), rng=1).features, n=4))
+    figure, (left, right) = plt.subplots(1, 2, figsize=(10, 3.2), width_ratios=[1, 1.7])
+    draw_mesh(3, 4, diagonal=2, ax=left).set_title("The Markov mesh, and diagonal 2")
+    draw_diagonals(columns, len(columns), right)
+    right.set_title("N-best Viterbi with N = 4: each diagonal's sequences and their δ")
+    return figure
+
+
+def pyramid_figure() -> Figure:
+    model = examples.ink_pyramid_model()
+    parents, children = hmm2d.sample_pyramid(model, (12, 12), rng=0).states
+    maps = {"Parents: a Markov mesh": parents, "Children: four lean towards each": children}
+    return draw_maps(maps, width=6.5)
+
+
+def unsupervised_figure() -> Figure:
+    image = read_image(data.coffee())
+    names = {"Four segments by a mixture": "mixture", "and by a mesh": "mesh"}
+    found = {name: segment_unsupervised(image, 4, method).labels for name, method in names.items()}
+    return draw_maps({"Photograph by Rachel Michetti": image, **found}, width=10)
+
+
+def annotation_figure() -> Figure:
+    train, test = examples.concept_pictures()
+    annotator = Annotator().fit(*train, words=WORDS, progress=False)
+    figure, axes = plt.subplots(1, 6, figsize=(10, 3.1))
+    for ax, image in zip(axes, test.images[::4], strict=False):
+        draw_grid(read_image(image), "\n".join(annotator.annotate(image)), ax)
+    figure.supxlabel("Unseen squares of the photographs that the concepts learned from", fontsize=9)
+    return figure
+
+
 CHAPTER = Chapter(
     "Two-dimensional hidden Markov models (Li's slides)",
     results,
-    {"hmm2d_source.png": source_figure, "hmm2d_textures.png": texture_figure},
+    {
+        "hmm2d_mesh": mesh_figure,
+        "hmm2d_source": source_figure,
+        "hmm2d_pyramid": pyramid_figure,
+        "hmm2d_textures": texture_figure,
+        "hmm2d_unsupervised": unsupervised_figure,
+        "hmm2d_annotation": annotation_figure,
+    },
 )

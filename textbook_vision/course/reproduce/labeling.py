@@ -1,6 +1,7 @@
 """Section 10.7: the office, and what probabilistic relaxation does and does not promise."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -10,12 +11,16 @@ from textbook_vision import examples
 from textbook_vision.course.reproduce.results import Chapter, Result, differs, reproduced, unprinted
 from textbook_vision.examples.office import initials
 from textbook_vision.labeling import (
+    Pairwise,
+    Problem,
     all_interpretations,
     discrete_relaxation,
     discrete_relaxation_steps,
+    interpretation_tree_steps,
     probabilistic_relaxation,
+    probabilistic_relaxation_steps,
 )
-from textbook_vision.plotting import draw_dual, draw_graph
+from textbook_vision.plotting import draw_dual, draw_graph, draw_maps, draw_tree
 from textbook_vision.regions import RegionGraph
 
 REBUILT = "on a reconstructed scene, with three rules added"
@@ -81,8 +86,41 @@ def dual_figure() -> Figure:
     return figure
 
 
+def relaxation_figure() -> Figure:
+    y, x = np.indices((40, 40))
+    truth = 1 * ((np.hypot(y - 15, x - 15) < 10) | (x + y > 58))
+    evidence = 2 * truth - 1 + np.random.default_rng(0).normal(size=truth.shape)
+    likelihoods = np.exp(np.dstack([-evidence, evidence]))
+    start = likelihoods / likelihoods.sum(axis=2, keepdims=True)
+    steps = list(islice(probabilistic_relaxation_steps(start, [[0.8, 0.2], [0.2, 0.8]]), 21))
+    maps = {"Hidden (synthetic)": 1.0 * truth}
+    for s in (0, 2, 20):
+        P = steps[s].probabilities[..., 1]
+        maps[f"Iteration {s}: {np.mean((P > 0.5) != truth):.0%} wrong"] = P
+    figure = draw_maps(maps, width=10)
+    figure.set_figheight(3.1)
+    figure.supxlabel(
+        "Each pixel's probability of the second label, from black to white", fontsize=9
+    )
+    return figure
+
+
+def tree_figure() -> Figure:
+    different = Pairwise([("a", "b"), ("b", "c"), ("c", "a")], lambda x, y: x != y)
+    triangle = Problem("abc", ["red", "green", "blue"], [different])
+    figure, ax = plt.subplots(figsize=(9, 2.8))
+    draw_tree(list(interpretation_tree_steps(triangle)), triangle.objects, ax=ax)
+    ax.set_title("Back-tracking: three mutual neighbours get different colours")
+    return figure
+
+
 CHAPTER = Chapter(
     "Scene labelling (section 10.7)",
     results,
-    {"office.png": office_figure, "region_graph.png": dual_figure},
+    {
+        "office": office_figure,
+        "relaxation": relaxation_figure,
+        "interpretation_tree": tree_figure,
+        "region_graph": dual_figure,
+    },
 )

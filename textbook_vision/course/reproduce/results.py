@@ -33,7 +33,7 @@ class Result(NamedTuple):
 
 
 class Chapter(NamedTuple):
-    """A title, a function that computes the results, and one that draws each figure file."""
+    """A title, a function that computes the results, and one that draws each named figure."""
 
     title: str
     results: Callable[[], Iterable[Result]]

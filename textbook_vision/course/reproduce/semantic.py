@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 
 import matplotlib.pyplot as plt
+import numpy as np
 from matplotlib.figure import Figure
 
 from textbook_vision.course.reproduce.results import (
@@ -13,9 +14,11 @@ from textbook_vision.course.reproduce.results import (
     reproduced,
     unprinted,
 )
+from textbook_vision.examples import indian_pines
 from textbook_vision.examples.ball import PRINTED, ball_on_lawn, book_generations
-from textbook_vision.plotting import draw_hypotheses
-from textbook_vision.semantic import genetic_interpretation
+from textbook_vision.plotting import draw_boundaries, draw_hypotheses, draw_image, draw_labels
+from textbook_vision.regions import RegionGraph, primary_segmentation
+from textbook_vision.semantic import genetic_interpretation, learn_tables, semantic_merging
 
 REBUILT = "on a reconstructed scene"
 BOOK_CHILDREN = ["BLLBL LLBLB", "LLBBL LLLLB", "LLBBB LLBLL"]
@@ -69,6 +72,27 @@ def ball_figure() -> Figure:
     return figure
 
 
+def merging_figure() -> Figure:
+    farm = indian_pines()
+    regions = primary_segmentation(farm.bands, 1300, compactness=0.3)
+    graph = RegionGraph.from_labels(regions, farm.bands, weak=0.08)
+    shown = (np.indices(farm.truth.shape) // 12).sum(axis=0) % 2 == 0
+    tables = learn_tables([graph], [np.where(shown, farm.truth, -1)], n_labels=7)
+    merged = semantic_merging(graph, tables)
+    figure, (left, middle, right) = plt.subplots(1, 3, figsize=(10, 3.2))
+    draw_image(farm.picture, left).set_title("Indian Pines (Purdue University)")
+    draw_labels(merged.graph.paint(merged.labels), None, middle)
+    draw_boundaries(merged.graph, middle, width=0.3)
+    middle.set_title(f"{len(graph):,} regions merged to {len(merged.graph)}")
+    draw_labels(farm.truth, farm.names, right).set_title("The survey; half was shown")
+    return figure
+
+
 CHAPTER = Chapter(
-    "Genetic interpretation (section 10.8)", results, {"ball_on_lawn.png": ball_figure}
+    "Genetic interpretation (section 10.8)",
+    results,
+    {
+        "semantic_merging": merging_figure,
+        "ball_on_lawn": ball_figure,
+    },
 )
