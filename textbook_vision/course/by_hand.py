@@ -20,7 +20,7 @@ class Variant(NamedTuple):
 
     `working` is the worked solution: lines of plain arithmetic that end by setting `answer_1`.
     `slips` maps a remark to the wrong answer that earns it, and any other gets `advice`.
-    `sound` is false if the numbers make a tie, a trivial case or the lesson's own example.
+    `sound` is false if the numbers make a tie or a trivial case.
     """
 
     statement: str
