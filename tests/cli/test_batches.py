@@ -142,3 +142,13 @@ def test_help_loads_no_algorithm():
     assert "annotator" in done.stdout
     assert "argparse" in done.stderr
     assert not any(name in done.stderr for name in ("scipy", "matplotlib", "skimage", "joblib"))
+
+
+def test_notebooks_are_copied_once(run):
+    assert run("notebooks class --student --seed 3").out.startswith("Wrote 22 notebooks")
+    first = Path("class/01_hmm_evaluation.ipynb")
+    assert "BEGIN SOLUTION" not in first.read_text("utf-8")
+    first.write_text("my work")
+    again = run("notebooks class --student --seed 3")
+    assert (again.status, first.read_text(), first.name in again.err) == (0, "my work", True)
+    assert "student edition for seed 3" in run("notebooks class").errors[0]

@@ -64,7 +64,7 @@ def adaboost_steps(
     labels: ArrayLike,
     features_per_round: int | None = None,
     trial_size: int | None = None,
-    rng: Seed = None,
+    rng: Seed = 0,
     weights: ArrayLike | None = None,
 ) -> Iterator[Round]:
     """Each round of Algorithm 10.11, without end. See `adaboost`; `weights` replace step 2's."""
@@ -94,7 +94,7 @@ def adaboost(
     rounds: int,
     features_per_round: int | None = None,
     trial_size: int | None = None,
-    rng: Seed = None,
+    rng: Seed = 0,
 ) -> StrongClassifier:
     """Learn from values[feature, example] and labels, which are 1 for the object and else 0.
 

@@ -28,7 +28,7 @@ def train_cascade(
     plan: Plan | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
     progress: bool = False,
-    rng: Seed = None,
+    rng: Seed = 0,
 ) -> Training:
     """Train on `positives`, crops of the object, and `backgrounds`, which lack it.
 

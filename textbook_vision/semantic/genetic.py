@@ -70,7 +70,7 @@ def genetic_steps(
     mutation: Mutation,
     selection: str = "keep-the-best",
     elitism: bool = True,
-    rng: Seed = None,
+    rng: Seed = 0,
 ) -> Iterator[Generation]:
     """The starting population and then each generation, without end.
 
