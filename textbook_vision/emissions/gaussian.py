@@ -1,6 +1,6 @@
 """The slides' emission model: b_j(u) = N(u; mu_j, Sigma_j)."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -12,6 +12,8 @@ from textbook_vision import checks
 from textbook_vision.arrays import Array, Booleans, Floats, Integers, Seed, chunks
 from textbook_vision.emissions import covariance
 from textbook_vision.emissions.base import Emission, vectors
+
+FAR = 1000  # standard deviations
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -145,15 +147,37 @@ def log_density(x: Floats, mu: Floats, sigma: Floats) -> Floats:
     (n, d), diagonal = mu.shape, sigma.ndim == 2
     L = np.sqrt(sigma) if diagonal else np.linalg.cholesky(sigma)
     log_det = np.log(L if diagonal else L.diagonal(axis1=1, axis2=2)).sum(axis=1, keepdims=True)
-    whiten = 1 / L[:, :, None] if diagonal else np.linalg.inv(L)
+    standardised = _by_division(mu, L) if diagonal else _by_one_product(mu, L)
     result = np.empty((n, len(x)))
     for part in chunks(len(x), n * d):
-        centred = x[part].T.copy() - mu[:, :, None]
-        z = np.multiply(centred, whiten, out=centred) if diagonal else whiten @ centred
+        z = standardised(x[part].T)
         np.einsum("jdt,jdt->jt", z, z, out=result[:, part])
     result *= -0.5
     result -= log_det + 0.5 * d * np.log(2 * np.pi)
     return result
+
+
+def _by_division(mu: Floats, L: Floats) -> Callable[[Floats], Floats]:
+    """x [d, N] to z [state, d, N], for standard deviations L [state, d]."""
+    return lambda x: (x.copy() - mu[:, :, None]) * (1 / L[:, :, None])
+
+
+def _by_one_product(mu: Floats, L: Floats) -> Callable[[Floats], Floats]:
+    """x [d, N] to z [state, d, N], as L^-1 (x - c) + L^-1 (c - mu), for any centre c.
+
+    One centre for all states is quickest. States far apart would lose digits, and keep their own.
+    """
+    whiten, centre = np.linalg.inv(L), mu.mean(axis=0)[None, :, None]
+    if (np.abs(whiten) @ np.abs(centre - mu[:, :, None])).max() > FAR:
+        centre = mu[:, :, None]
+    affine = np.concatenate([whiten, whiten @ (centre - mu[:, :, None])], axis=2)
+
+    def standardised(x: Floats) -> Floats:
+        with_ones = np.ones((len(centre), len(x) + 1, x.shape[1]))
+        np.subtract(x, centre, out=with_ones[:, :-1])
+        return np.asarray(affine @ with_ones)
+
+    return standardised
 
 
 def moments(x: Floats, gamma: Floats, diagonal: bool = False) -> tuple[Floats, Floats, Floats]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from textbook_vision.arrays import Floats, Integers
 
-GROUP = 32768  # sums to form in one NumPy call: as many as stay in the cache
+GROUP = 65536  # sums to form in one NumPy call: as many as stay in the cache
 
 
 @dataclass(frozen=True, eq=False)

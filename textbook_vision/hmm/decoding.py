@@ -12,9 +12,12 @@ from textbook_vision.hmm.evaluation import LogTable, posteriors
 from textbook_vision.hmm.model import HMM, encoded
 from textbook_vision.hmm.path_sweeps import best_paths, least_costs
 from textbook_vision.hmm.recursions import backtrack, viterbi_recursion
+from textbook_vision.hmm.sequences import Batch
 from textbook_vision.hmm.sweeps import refuse_impossible, tape_for
 from textbook_vision.hmm.tape import Tape
 from textbook_vision.names import to_names
+
+MANY_STATES = 100
 
 
 class BestPath(NamedTuple):
@@ -75,6 +78,7 @@ def _checked_costs(d: ArrayLike, node_costs: ArrayLike | None) -> tuple[list[Arc
         raise ValueError(f"node_costs has shape {cost.shape}; this d needs [{steps}, {M}]")
     for name, values in (("d", moves), ("node_costs", cost)):
         checks.refuse(~(values > -np.inf), values, name, "a cost is a number, or inf to forbid")
+        checks.finite(np.where(values == np.inf, 0, values), name)
     if moves.ndim == 2:
         return [Arcs(moves)] * len(cost), cost
     return [*map(Arcs, moves), Arcs(np.zeros((M, M)))], cost
@@ -85,6 +89,11 @@ def costs_of(model: HMM, tape: Tape) -> tuple[Floats, Floats, Floats]:
     log_b = model.emission.log_b(tape.x)
     emitting = tape.by_step(np.negative(log_b, out=log_b), missing=0)
     return -log(model.initial), -log(model.transition), emitting
+
+
+def viterbi_tape(model: HMM, batch: Batch) -> Tape:
+    """With very many states one step fills a NumPy call, and lanes would only repeat work."""
+    return Tape(batch, len(batch.x)) if model.n_states >= MANY_STATES else tape_for(model, batch)
 
 
 def decode(model: HMM, tape: Tape) -> tuple[Integers, Floats]:
@@ -108,7 +117,7 @@ def viterbi(model: HMM, observations: Any) -> Any:
     ['sun', 'cloud', 'rain', 'rain']
     """
     batch = encoded(model, observations)
-    tape = tape_for(model, batch)
+    tape = viterbi_tape(model, batch)
     z, log_probabilities = decode(model, tape)
     paths = batch.split(to_names(tape.unfold(z), model.states))
     return batch.each(list(map(BestPath, paths, log_probabilities.tolist())))
@@ -122,7 +131,7 @@ def viterbi_table(model: HMM, observations: Any) -> Any:
     [0.02, 0.01875, 0.00521]
     """
     batch = encoded(model, observations)
-    tape = tape_for(model, batch)
+    tape = viterbi_tape(model, batch)
     parts = (batch.split(tape.unfold(table)) for table in least_costs(tape, *costs_of(model, tape)))
     thetas = [
         part + np.append(0, dropped[:-1].cumsum())[:, None]

@@ -14,7 +14,7 @@ from textbook_vision import checks
 from textbook_vision.arrays import Array, Seed, normalised
 from textbook_vision.emissions import Categorical, Emission
 from textbook_vision.hmm.chain import estimate_chain
-from textbook_vision.hmm.decoding import decode
+from textbook_vision.hmm.decoding import decode, viterbi_tape
 from textbook_vision.hmm.evaluation import require_same_lengths
 from textbook_vision.hmm.model import HMM, encoded
 from textbook_vision.hmm.sequences import Batch, batch_of, counts_of, joined, lengths_of
@@ -61,7 +61,7 @@ def viterbi_training_steps(
     """The starting model and then each iteration of Viterbi training, without end."""
     fixed, pseudocount = fixed_names(model, fixed), checks.number(pseudocount, "pseudocount")
     batch = encoded(model, observations)
-    tape = tape_for(model, batch)
+    tape = viterbi_tape(model, batch)
     while True:
         z, log_probabilities = decode(model, tape)
         yield Step(model, float(log_probabilities.sum()))
