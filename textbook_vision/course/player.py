@@ -25,6 +25,7 @@ MOST_FRAMES = 200
 SCRIPT = """
 for (const strip of document.querySelectorAll(".tv-player:not([data-ready])")) {
   strip.dataset.ready = "yes";
+  strip.setAttribute("aria-live", "polite");
   const frames = [...strip.querySelectorAll("figure")];
   const bar = document.createElement("div");
   bar.style.width = "100%";
@@ -61,7 +62,8 @@ class Player:
 
     def _repr_html_(self) -> str:
         figures = "".join(
-            f'<figure style="margin:4px 1%;width:48%"><img alt="Step {k}" style="max-width:100%" '
+            '<figure style="margin:4px 1%;width:48%;min-width:260px">'  # one a row on a phone
+            f'<img alt="Step {k}" style="max-width:100%" '
             f'src="data:image/png;base64,{base64.b64encode(png).decode()}">'
             f"<figcaption><b>{k} of {len(self.frames)}.</b> {html_text(caption)}"
             "</figcaption></figure>"
