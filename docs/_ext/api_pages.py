@@ -1,0 +1,56 @@
+"""One page in docs/api/ for each module that has `__all__`, written afresh for every build."""
+
+import inspect
+import pkgutil
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+
+from sphinx.application import Sphinx
+
+import textbook_vision
+
+# Modules of the lowest floor are internal, apart from these names, which the manual describes.
+READERS = {
+    "textbook_vision.csv_files": ["read_column"],
+    "textbook_vision.images": ["read_image", "read_labels"],
+}
+
+
+def public_names() -> Iterator[tuple[str, list[str]]]:
+    below = pkgutil.walk_packages(textbook_vision.__path__, "textbook_vision.")
+    for module in ["textbook_vision", *(m.name for m in below if not m.name.endswith("__main__"))]:
+        if names := getattr(import_module(module), "__all__", READERS.get(module)):
+            yield module, sorted(names, key=str.lower)
+
+
+def entry(module: str, name: str) -> str:
+    thing = getattr(import_module(module), name)
+    if inspect.isclass(thing):
+        inherited = "tuple, BaseException, object"  # all but the members of these
+        return f".. autoclass:: {name}\n   :members:\n   :inherited-members: {inherited}"
+    if callable(thing):
+        return f".. autofunction:: {name}"
+    if isinstance(thing, dict):
+        keys = ", ".join(f"``{key!r}``" for key in thing)
+        return f".. py:data:: {name}\n\n   A dictionary with the keys {keys}."
+    return f".. py:data:: {name}\n   :value: {thing!r}"
+
+
+def page(module: str, names: list[str]) -> str:
+    title = module.removeprefix("textbook_vision.")
+    head = f"{title}\n{'=' * len(title)}\n\n.. automodule:: {module}"
+    return "\n\n".join([head, *(entry(module, name) for name in names)]) + "\n"
+
+
+def write_pages(app: Sphinx) -> None:
+    folder = Path(app.confdir) / "api"
+    folder.mkdir(exist_ok=True)
+    for old in folder.glob("textbook_vision*.rst"):
+        old.unlink()
+    for module, names in public_names():
+        (folder / f"{module}.rst").write_text(page(module, names), "utf-8")
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("builder-inited", write_pages)
