@@ -24,8 +24,11 @@ def public_names() -> Iterator[tuple[str, list[str]]]:
             yield module, sorted(names, key=str.lower)
 
 
-def entry(module: str, name: str) -> str:
-    thing = getattr(import_module(module), name)
+def entry(module: str, name: str, homes: dict[int, str]) -> str:
+    """`homes` has the first name of each object, since two packages may export the same one."""
+    thing, path = getattr(import_module(module), name), f"{module}.{name}"
+    if callable(thing) and (home := homes.setdefault(id(thing), path)) != path:
+        return f".. py:data:: {name}\n\n   The same as :py:obj:`{home}`."
     if inspect.isclass(thing):
         inherited = "tuple, BaseException, object"  # all but the members of these
         return f".. autoclass:: {name}\n   :members:\n   :inherited-members: {inherited}"
@@ -37,10 +40,10 @@ def entry(module: str, name: str) -> str:
     return f".. py:data:: {name}\n   :value: {thing!r}"
 
 
-def page(module: str, names: list[str]) -> str:
+def page(module: str, names: list[str], homes: dict[int, str]) -> str:
     title = module.removeprefix("textbook_vision.")
     head = f"{title}\n{'=' * len(title)}\n\n.. automodule:: {module}"
-    return "\n\n".join([head, *(entry(module, name) for name in names)]) + "\n"
+    return "\n\n".join([head, *(entry(module, name, homes) for name in names)]) + "\n"
 
 
 def write_pages(app: Sphinx) -> None:
@@ -48,8 +51,9 @@ def write_pages(app: Sphinx) -> None:
     folder.mkdir(exist_ok=True)
     for old in folder.glob("textbook_vision*.rst"):
         old.unlink()
+    homes: dict[int, str] = {}
     for module, names in public_names():
-        (folder / f"{module}.rst").write_text(page(module, names), "utf-8")
+        (folder / f"{module}.rst").write_text(page(module, names, homes), "utf-8")
 
 
 def setup(app: Sphinx) -> None:
