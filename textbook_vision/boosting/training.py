@@ -27,6 +27,7 @@ class Training(Tabulated, Saveable):
     """The state after a stage, which is also the checkpoint.
 
     rates[k] is stage k's detection rate and false-positive rate on its validation examples.
+    Their products over k estimate the whole cascade's (B14).
     `negatives` are those mined so far that still pass. `reason` says why training stopped.
     """
 

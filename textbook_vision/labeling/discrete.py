@@ -18,7 +18,7 @@ Loss: TypeAlias = tuple[int, LabelSet, Check | str]  # an object, the labels it 
 
 
 def update(sets: list[LabelSet], checks: list[Check], seen: list[LabelSet]) -> list[Loss]:
-    """Step 4: delete the labels that find no support among the other objects' labels in `seen`."""
+    """Step 4 (S1): delete the labels with no support among the other objects' labels in `seen`."""
     losses: list[Loss] = []
     for check in checks:
         i, others, support, _ = check

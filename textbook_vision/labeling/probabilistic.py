@@ -44,7 +44,7 @@ def rescaled(weights: Array, otherwise: Array) -> Array:
 
 
 def gradient(P: Array, Q: Array, r: Array, c: Weights) -> Array:
-    """dF/dP: the support that each label receives, plus the support that it gives."""
+    """dF/dP (S3): the support that each label receives, plus the support that it gives."""
     return np.asarray(Q + r.T @ c.scatter(P))
 
 
@@ -103,7 +103,7 @@ def probabilistic_relaxation_steps(
         Q = support(P, r, c)
         yield Step(P.T.reshape(*shape, -1), objective(P, Q))  # step 3
         updated = SCHEMES[scheme](P, Q, r, c)  # step 4
-        if decay < 1:  # the neighbours' influence fades: take only decay^s of the update
+        if decay < 1:  # (S2) the neighbours' influence fades: take only decay^s of the update
             updated *= decay**s
             updated += (1 - decay**s) * P
         P = updated

@@ -82,7 +82,7 @@ def depth_first(
         labels[i:], total = [label], so_far + gain
         losses.append((i, sets[i] & ~chosen, "another label was chosen"))
         sets[i] &= chosen
-        if quality is not None and total + hope[i + 1] <= best:
+        if quality is not None and total + hope[i + 1] <= best:  # (S5)
             yield Node(labels, total, "cannot win")
         elif not consistent(network, sets, i, look_ahead, losses):
             yield Node(labels, total, "inconsistent")
@@ -154,7 +154,7 @@ def best_interpretation(
     look_ahead: bool = True,
     budget: int = BUDGET,
 ) -> Search:
-    """The consistent labelling with the greatest sum of quality(object, label), in `solutions`.
+    """In `solutions`, the consistent labelling with the greatest total quality (S4).
 
     An object may be discarded at `discard_cost`. The search stops early at the first solution
     whose quality reaches `cutoff`, or after `budget` nodes with the best so far.

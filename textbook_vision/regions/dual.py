@@ -2,7 +2,7 @@
 
 Its nodes are junctions: pixel corners at which three or four boundaries meet. Its arcs are the
 boundary segments between them. Two junctions may be joined by several arcs, and the boundary of
-an island is a loop with no junction at all.
+an island is a loop with no junction at all. Their numbers obey Euler's formula (S8).
 """
 
 from collections import defaultdict

@@ -175,7 +175,7 @@ class RegionGraph:
 
     @property
     def outline(self) -> Floats:
-        """The number of pixel edges [N] around each region."""
+        """The number of pixel edges [N] around each region. A merge changes it as (S7) says."""
         shared = np.repeat(self.boundaries.length, 2)
         return self.moments.border + group_sums(shared, self.pairs.ravel(), len(self))
 

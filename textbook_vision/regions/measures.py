@@ -41,7 +41,7 @@ class Moments(NamedTuple):
 
     @property
     def deviation(self) -> Floats:
-        """The standard deviation of the pixel values [channel, N]."""
+        """The standard deviation of the pixel values [channel, N], by (S6)."""
         return np.sqrt(np.maximum(self.value_squares / self.area - self.mean**2, 0))
 
 

@@ -21,7 +21,7 @@ class Generation(NamedTuple):
 
 
 def roulette(fitness: Floats, n: int, rng: np.random.Generator) -> Integers:
-    """Draw n parents, each with a chance proportional to its fitness; evenly if all are 0."""
+    """Draw n parents, each with a chance proportional to its fitness (G1); evenly if all are 0."""
     checks.refuse(fitness < 0, fitness, "fitness", "roulette needs 0 or more, so use a tournament")
     return rng.choice(len(fitness), n, p=normalised(fitness))
 

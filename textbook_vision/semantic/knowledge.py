@@ -102,7 +102,7 @@ class WrittenKnowledge:
 
 
 def piecewise_linear(x: Floats, y: Floats, L: Floats) -> Floats:
-    """Figure 10.40: 1 where x is the expected y, falling to 0.05 at a distance L and beyond.
+    """Figure 10.40 (G2): 1 where x is the expected y, falling to 0.05 at a distance L and beyond.
 
     >>> piecewise_linear(np.array([5.0, 6.0, 9.0]), np.array(5.0), np.array(2.0)).round(3)
     array([1.   , 0.525, 0.05 ])
