@@ -72,6 +72,7 @@ def test_every_public_name_has_a_call():
         for name in module.__all__:
             value = getattr(module, name)
             record = inspect.isclass(value) and issubclass(value, tuple)  # runs no code of ours
+            record |= name == "Labelling"  # only discrete_relaxation makes one
             if callable(value) and not record and f"{package}.{name}" not in called:
                 missing.append(f"{package}.{name}")
     assert missing == []
@@ -79,7 +80,7 @@ def test_every_public_name_has_a_call():
 
 @each(CALLS + TRAINING)
 def test_valid_arguments_are_left_alone_and_give_no_warning_and_no_nan(calls, monkeypatch):
-    for name, less in {"SAMPLES": 1000, "STEPS": 50}.items():  # to save time
+    for name, less in {"SAMPLES": 1000, "MOST_STEPS": 50}.items():  # to save time
         monkeypatch.setattr(f"textbook_vision.regions.classifier.{name}", less)
     for call in calls:
         arguments = changed(call.arguments, frozen)

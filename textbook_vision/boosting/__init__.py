@@ -5,13 +5,13 @@ that order. Equations B1 to B17 are derived in notebooks 19 to 21.
 """
 
 from textbook_vision.boosting.adaboost import Round, StrongClassifier, adaboost, adaboost_steps
-from textbook_vision.boosting.attention import run_cascade
+from textbook_vision.boosting.attention import Survivors, run_cascade
 from textbook_vision.boosting.augmentation import Augmentation
 from textbook_vision.boosting.cascade import Cascade, face_cascade
 from textbook_vision.boosting.detection import Detections, detect
 from textbook_vision.boosting.haar import HaarFeatures, feature_counts, haar_features
 from textbook_vision.boosting.integral import integral_image, rectangle_sum
-from textbook_vision.boosting.merging import merge_boxes
+from textbook_vision.boosting.merging import Merged, merge_boxes
 from textbook_vision.boosting.own_objects import train_detector
 from textbook_vision.boosting.plan import Plan
 from textbook_vision.boosting.roc import Roc, detection_roc, match_boxes, roc_curve
@@ -29,6 +29,7 @@ __all__ = [
     "Detections",
     "FeatureValues",
     "HaarFeatures",
+    "Merged",
     "Plan",
     "Roc",
     "Round",
@@ -36,6 +37,7 @@ __all__ = [
     "Stage",
     "StrongClassifier",
     "Stump",
+    "Survivors",
     "Training",
     "Windows",
     "adaboost",

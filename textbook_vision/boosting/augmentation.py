@@ -57,10 +57,8 @@ class Augmentation:
     def _moved(self, examples: Bytes, window: tuple[int, int], rng: np.random.Generator) -> Floats:
         n, height, width = examples.shape
         turn, zoom, stretch, dx, dy, side = rng.uniform(-1, 1, (6, n))
-        cos, sin = (
-            np.cos(np.radians(self.rotation * turn)),
-            np.sin(np.radians(self.rotation * turn)),
-        )
+        angle = np.radians(self.rotation * turn)
+        cos, sin = np.cos(angle), np.sin(angle)
         size = self.crop * np.exp(self.zoom * zoom)
         sx = size * width / window[1] * np.where(self.mirror & (side < 0), -1, 1)
         sy = size * height / window[0] * np.exp(self.stretch * stretch)

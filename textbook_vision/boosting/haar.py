@@ -178,6 +178,5 @@ def _corners_of(rectangles: Array, tilted: Booleans) -> tuple[Array, Array]:
     x, y, w, h, _ = rectangles.transpose(2, 0, 1)
     turn = tilted[:, None]
     down, back = w * turn, h * turn
-    return np.stack([y, y + down, y + h, y + h + down]), np.stack(
-        [x, x + w, x - back, x + w - back]
-    )
+    rows, columns = [y, y + down, y + h, y + h + down], [x, x + w, x - back, x + w - back]
+    return np.stack(rows), np.stack(columns)

@@ -33,10 +33,8 @@ def merge_boxes(boxes: ArrayLike, scores: ArrayLike, min_neighbors: int = 3) -> 
     >>> merge_boxes(boxes, [1, 2, 5], min_neighbors=1).boxes.tolist()
     [[11, 10, 20, 20]]
     """
-    box, score = (
-        checked_boxes(boxes, "boxes").round().astype(np.intp),
-        checks.finite(checks.floats(scores, "scores"), "scores"),
-    )
+    box = checked_boxes(boxes, "boxes").round().astype(np.intp)
+    score = checks.finite(checks.floats(scores, "scores"), "scores")
     if score.shape != (len(box),):
         raise ValueError(f"scores has shape {score.shape}; give one for each of {len(box)} boxes")
     if checks.whole_number(min_neighbors, "min_neighbors", least=0) == 0 or len(box) == 0:

@@ -77,9 +77,8 @@ def _files(paths: list[Path], console: Console) -> dict[Path, str]:
     files: dict[Path, str] = {}
     for path in paths:
         with console.attempt(path):
-            top, found = (
-                (path, images_in(path, console)) if path.is_dir() else (path.parent, [path])
-            )
+            found = images_in(path, console) if path.is_dir() else [path]
+            top = path if path.is_dir() else path.parent
             files |= {file: str(file.relative_to(top).with_suffix("")) for file in found}
     return files
 

@@ -145,7 +145,7 @@ def log_density(x: Floats, mu: Floats, sigma: Floats) -> Floats:
     Diagonal matrices may be given as [state, d], and then cost d operations in place of d^2.
     """
     (n, d), diagonal = mu.shape, sigma.ndim == 2
-    L = np.sqrt(sigma) if diagonal else np.linalg.cholesky(sigma)
+    L: Array = np.sqrt(sigma) if diagonal else np.linalg.cholesky(sigma)
     log_det = np.log(L if diagonal else L.diagonal(axis1=1, axis2=2)).sum(axis=1, keepdims=True)
     standardised = _by_division(mu, L) if diagonal else _by_one_product(mu, L)
     result = np.empty((n, len(x)))

@@ -65,8 +65,10 @@ def scene_pyramid(image: ImageLike) -> list[Floats]:
         means = block_means(means, 2)
         colour, squares, spots, edges = np.split(means, [3, 6, 12], axis=2)
         spread = np.log(np.maximum(squares - colour**2, 0) + 1e-5)
+        # Faint tints tell scenes apart as well as strong ones do, so chroma counts by its root.
+        L, uv = colour[..., :1], colour[..., 1:]
+        tint = uv / np.sqrt(np.linalg.norm(uv, axis=2, keepdims=True) + 0.02)
         height = np.indices(means.shape[:2])[0] / len(means)
-        pyramid.append(
-            np.dstack([colour, spread, spots, *alignment(np.moveaxis(edges, -1, 0)), height])
-        )
+        aligned = alignment(np.moveaxis(edges, -1, 0))
+        pyramid.append(np.dstack([L, tint, spread, spots, *aligned, height]))
     return pyramid[::-1]

@@ -60,10 +60,8 @@ def document_features(image: ImageLike, window: int = 5) -> Floats:
     >>> document_features(np.ones((8, 8)))[0, 0, [1, 3]].round(6).tolist()
     [1.0, 1.0]
     """
-    grey, window = (
-        padded(read_image(image, grey=True), BLOCK),
-        checks.whole_number(window, "window"),
-    )
+    window = checks.whole_number(window, "window")
+    grey = padded(read_image(image, grey=True), BLOCK)
     sizes = np.abs(haar_details(grey))
 
     def near(values: Array) -> Floats:

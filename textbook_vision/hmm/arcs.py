@@ -1,7 +1,9 @@
 """The arcs between two columns of a trellis, and NumPy's fastest ways to minimise over them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -49,3 +51,25 @@ class Arcs:
             return None, self.cost[:, :, None]
         sources = absent.argsort(axis=0, kind="stable")[:most]
         return sources, np.take_along_axis(self.cost, sources, axis=0)[:, :, None]
+
+
+class LaneArcs(NamedTuple):
+    """Arcs that differ between lanes: in each, the arc from j to i costs cost[j, i, kind[lane]].
+
+    >>> LaneArcs(np.array([[[1.0, 5.0]]]), np.array([1, 0])).least_sum(np.zeros((1, 2)))
+    array([[5., 1.]])
+    """
+
+    cost: Floats
+    kind: Integers
+
+    def into(self, i: Integers) -> Floats:
+        """As `Arcs.into`."""
+        return self.cost[:, i, self.kind]
+
+    def least_sum(self, theta: Floats) -> Floats:
+        """As `Arcs.least_sum`."""
+        return np.asarray((theta[:, None] + self.cost.take(self.kind, axis=2)).min(axis=0))
+
+
+Moves: TypeAlias = Sequence[Arcs | LaneArcs]

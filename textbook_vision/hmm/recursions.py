@@ -9,10 +9,8 @@ the one that leaves.
 `Numbers` are plain floats or, where those would underflow, `Logs`: the lines are the same.
 """
 
-from collections.abc import Sequence
-
 from textbook_vision.arrays import Booleans, Floats, Integers, first_minimum
-from textbook_vision.hmm.arcs import Arcs
+from textbook_vision.hmm.arcs import Moves
 from textbook_vision.hmm.logs import Numbers
 
 
@@ -43,7 +41,7 @@ def backward_recursion(
 
 
 def viterbi_recursion(
-    theta: Floats, start: Floats, d: Sequence[Arcs], cost: Floats, first: Booleans, arrival: Floats
+    theta: Floats, start: Floats, d: Moves, cost: Floats, first: Booleans, arrival: Floats
 ) -> Floats:
     """Fill in theta[t, i] = the least cost of any path that reaches state i at step t.
 
@@ -57,7 +55,7 @@ def viterbi_recursion(
 
 
 def backtrack(
-    z: Integers, theta: Floats, d: Sequence[Arcs], last: Booleans, following: Integers, tie: float
+    z: Integers, theta: Floats, d: Moves, last: Booleans, following: Integers, tie: float
 ) -> Integers:
     """Fill in the best path z[t] from its end. Of costs within `tie`, the lowest state wins."""
     for t in reversed(range(len(theta))):

@@ -38,6 +38,7 @@ from textbook_vision.hmm2d.pyramid import (
 from textbook_vision.hmm2d.pyramid_posteriors import PyramidBeliefs, multiresolution_posteriors
 from textbook_vision.hmm2d.refinement import refine, refinement_steps
 from textbook_vision.hmm2d.starting import initial_mesh, initial_multiresolution
+from textbook_vision.hmm2d.trellis import Column, Nodes
 from textbook_vision.iteration import Fit, Step
 
 __all__ = [
@@ -46,8 +47,10 @@ __all__ = [
     "Beliefs",
     "BestMap",
     "BestPyramid",
+    "Column",
     "ExactPosteriors",
     "Fit",
+    "Nodes",
     "PyramidBeliefs",
     "PyramidSample",
     "Resolution",

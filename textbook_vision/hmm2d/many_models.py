@@ -15,9 +15,9 @@ import numpy as np
 from textbook_vision.arrays import Floats, log
 from textbook_vision.emissions import Gaussian
 from textbook_vision.hmm2d.model import diagonal
-from textbook_vision.hmm2d.multiresolution import by_child
+from textbook_vision.hmm2d.propagation import scaled
 from textbook_vision.hmm2d.pyramid import MHMM, feature_pyramid
-from textbook_vision.hmm2d.pyramid_posteriors import corner_probabilities
+from textbook_vision.hmm2d.pyramid_posteriors import corner_probabilities, family_sums
 
 BATCH, TOP_BATCH = 2, 128  # models at a time: the children's tables must stay in the cache
 
@@ -60,7 +60,7 @@ class ModelStack:
 def sweep(a: Floats, log_b: Floats) -> Floats:
     """(M25) for a [model, m, n, l] and log_b [model, state, h, w]."""
     models, M, h, w = log_b.shape
-    b, log_scale = _scaled(log_b)
+    b, log_scale = scaled(log_b)
     f = np.zeros((models, h + 1, w + 1, M + 1))
     f[:, -1, :, M] = f[:, :, -1, M] = 1  # row -1 and column -1 are outside
     total = log_scale.sum(axis=(1, 2, 3))
@@ -72,23 +72,6 @@ def sweep(a: Floats, log_b: Floats) -> Floats:
         f[:, i, j, :M] = joint / np.where(c > 0, c, 1)
         total += log(c).sum(axis=(1, 2))
     return np.asarray(total)
-
-
-def family_sums(first: Floats, last: Floats, log_b: Floats) -> Floats:
-    """(M19) with sums, [model, parent state, parent], for log_b [model, state, 2 h, 2 w]."""
-    models, M, height, width = log_b.shape
-    b, log_scale = _scaled(log_b)
-    p, q, r, t = by_child(b.reshape(-1, height, width)).reshape(4, models, M, -1)
-    pairs = (q[:, :, None] * r[:, None]).reshape(models, M * M, -1)
-    total = np.empty((models, first.shape[1], p.shape[2]))
-    for s in range(first.shape[1]):
-        total[:, s] = np.einsum("ckx,ckx,ckx->cx", pairs, first[:, s] @ p, last[:, s] @ t)
-    return np.asarray(log(total) + by_child(log_scale[:, 0]).sum(axis=0)[:, None])
-
-
-def _scaled(log_b: Floats) -> tuple[Floats, Floats]:
-    log_scale = log_b.max(axis=1, keepdims=True)
-    return np.exp(np.maximum(log_b - log_scale, -130)), log_scale
 
 
 def quadratic_terms(u: Floats) -> Floats:

@@ -115,8 +115,8 @@ def expected_counts(a: Floats, b: Floats, heard: Messages) -> tuple[Floats, floa
 
 
 def outer(m: Floats, n: Floats) -> Floats:
-    """The products of all pairs of rows, as one list of rows."""
-    return np.asarray(m[:, None] * n).reshape(-1, m.shape[1])
+    """The products of all pairs of rows of two tables [..., row, x], as one list of rows."""
+    return np.asarray(m[..., None, :] * n[..., None, :, :]).reshape(*m.shape[:-2], -1, m.shape[-1])
 
 
 def summing_to_one(p: Floats) -> Floats:
@@ -130,9 +130,13 @@ def positive(sums: Floats) -> Floats:
 
 
 def scaled(log_b: Floats) -> tuple[Floats, Floats]:
-    """b with each block's largest entry 1, and the log of that scale. Only -inf becomes 0."""
-    require_some_state(log_b)
-    log_scale = log_b.max(axis=0)
+    """b [..., state, h, w] with each block's largest entry 1, and the log of that scale.
+
+    Only -inf becomes 0.
+    """
+    log_scale = log_b.max(axis=-3, keepdims=True)
+    if log_scale.min() == -np.inf:
+        require_some_state(log_b)
     return np.exp(np.maximum(log_b - log_scale, -130)) * (log_b > -np.inf), log_scale
 
 

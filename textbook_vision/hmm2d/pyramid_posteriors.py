@@ -33,15 +33,25 @@ def corner_probabilities(layer: Resolution) -> Floats:
 
 def with_all_children(layer: Resolution, parents: Floats, children: Floats) -> Floats:
     """The parents' scores [state, h, w] plus log P(all features beneath | the parent's state)."""
-    (first, last), (b, log_scale) = corner_probabilities(layer), scaled(children)
-    p, q, r, t = by_child(b)
-    total = np.empty((len(parents), p.shape[1]))
-    for x in chunks(p.shape[1], 2 * first.shape[1]):
-        pairs = outer(q[:, x], r[:, x])
-        for s in range(len(total)):
-            total[s, x] = np.einsum("kx,kx,kx->x", pairs, first[s] @ p[:, x], last[s] @ t[:, x])
-    log_total = log(total) + by_child(log_scale[None]).sum(axis=0)
-    return np.asarray(parents + log_total.reshape(parents.shape))
+    first, last = corner_probabilities(layer)
+    return parents + family_sums(first, last, children).reshape(parents.shape)
+
+
+def family_sums(first: Floats, last: Floats, log_b: Floats) -> Floats:
+    """(M19) with sums: [..., parent state, parent], from the children's log_b [..., state, h, w].
+
+    Any leading axes run over models.
+    """
+    b, log_scale = scaled(log_b)
+    p, q, r, t = by_child(b.reshape(-1, *b.shape[-2:])).reshape(4, *b.shape[:-2], -1)
+    total = np.empty((*first.shape[:-2], p.shape[-1]))
+    for x in chunks(p.shape[-1], 2 * first.shape[-2]):
+        pairs = outer(q[..., x], r[..., x])
+        for s in range(total.shape[-2]):
+            over_p, over_t = first[..., s, :, :] @ p[..., x], last[..., s, :, :] @ t[..., x]
+            total[..., s, x] = np.einsum("...kx,...kx,...kx->...x", pairs, over_p, over_t)
+    of_family = by_child(log_scale.reshape(-1, *b.shape[-2:])).sum(axis=0)
+    return np.asarray(log(total) + of_family.reshape(*b.shape[:-3], 1, -1))
 
 
 def children_posteriors(layer: Resolution, L: Floats, children: Floats) -> tuple[Floats, Floats]:

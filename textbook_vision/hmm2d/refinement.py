@@ -16,8 +16,9 @@ from numpy.typing import ArrayLike
 
 from textbook_vision import checks
 from textbook_vision.arrays import Floats, Integers
+from textbook_vision.hmm.arcs import LaneArcs
+from textbook_vision.hmm.recursions import backtrack, viterbi_recursion
 from textbook_vision.hmm2d.model import HMM2D, BestMap, neighbours, scored
-from textbook_vision.hmm2d.trellis import backtrack, best_of
 from textbook_vision.iteration import until_converged
 
 FORBIDDEN = -1e12  # in place of log 0, so that one fault in a map is better than two
@@ -31,15 +32,15 @@ def with_best_rows(log_a: Floats, log_b: Floats, s: Integers, first: int) -> Int
     inner = rows[rows < h - 1]
     alone = log_b[:, rows]
     alone[:, : len(inner)] += log_a[:M, left[inner + 1], s[inner + 1]]  # the row below's terms
-    moves = np.ascontiguousarray(log_a[:, :M].swapaxes(1, 2))  # [m, l, n]
-    delta = log_a[above[rows, 0], M] + alone[:, :, 0].T
-    came_from = [np.zeros(delta.shape, dtype=np.intp)]
-    for j in range(1, w):
-        winner, best = best_of(moves[above[rows, j]] + delta[:, None, :])  # (M14), (H11)
-        delta = best + alone[:, :, j].T
-        came_from.append(winner)
+    table = np.ascontiguousarray(-log_a[:, :M].transpose(1, 2, 0))  # [n, l, m]
+    d = [LaneArcs(table, m) for m in np.roll(above[rows].T, -1, axis=0)]  # (M14) each row is a lane
+    cost, opening = -alone.transpose(2, 0, 1), -log_a[above[rows, 0], M].T
+    theta, z = np.empty(cost.shape), np.zeros((w, len(rows)), dtype=np.intp)
+    never, last = np.zeros(z.shape, dtype=bool), np.indices(z.shape)[0] == w - 1
+    viterbi_recursion(theta, np.zeros(1), d, cost, never, opening)
+    backtrack(z, theta, d, last, following=z[-1], tie=0)
     s = s.copy()
-    s[rows] = np.transpose(backtrack(came_from, delta))
+    s[rows] = z.T
     return s
 
 

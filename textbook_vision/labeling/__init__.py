@@ -1,15 +1,24 @@
 """Scene labelling and constraint propagation (section 10.7)."""
 
 from textbook_vision.labeling.constraints import Exists, Nary, Pairwise, Unary
-from textbook_vision.labeling.discrete import discrete_relaxation, discrete_relaxation_steps
+from textbook_vision.labeling.discrete import (
+    Labelling,
+    Removal,
+    discrete_relaxation,
+    discrete_relaxation_steps,
+)
 from textbook_vision.labeling.neighbours import learn_compatibilities
 from textbook_vision.labeling.probabilistic import (
+    Relaxed,
+    Step,
     probabilistic_relaxation,
     probabilistic_relaxation_steps,
 )
 from textbook_vision.labeling.problem import Problem
 from textbook_vision.labeling.rules import Every, Only, scene_problem
 from textbook_vision.labeling.trees import (
+    Node,
+    Search,
     all_interpretations,
     best_interpretation,
     interpretation_tree_steps,
@@ -18,10 +27,16 @@ from textbook_vision.labeling.trees import (
 __all__ = [
     "Every",
     "Exists",
+    "Labelling",
     "Nary",
+    "Node",
     "Only",
     "Pairwise",
     "Problem",
+    "Relaxed",
+    "Removal",
+    "Search",
+    "Step",
     "Unary",
     "all_interpretations",
     "best_interpretation",

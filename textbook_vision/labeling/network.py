@@ -50,10 +50,8 @@ class Network:
 
     def __init__(self, problem: "Problem", discard: bool = False) -> None:
         self.objects, self.labels = problem.objects, (*problem.labels, *[None] * discard)
-        self.everything, self.discarded = (
-            (1 << len(self.labels)) - 1,
-            discard << len(problem.labels),
-        )
+        self.everything = (1 << len(self.labels)) - 1
+        self.discarded = discard << len(problem.labels)
         self.start = [self.everything] * len(self.objects)
         self.unary_removals: list[tuple[int, LabelSet, str]] = []
         self._all: list[Check] = []

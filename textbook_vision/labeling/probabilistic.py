@@ -94,10 +94,8 @@ def probabilistic_relaxation_steps(
 ) -> Iterator[Step]:
     """The start and then each iteration of `probabilistic_relaxation`, without end."""
     P, shape = _checked_probabilities(probabilities)  # step 1 (10.35)
-    r, c = (
-        _checked_compatibilities(compatibilities, P, scheme),
-        weights_for(neighbours, shape, P.dtype),
-    )
+    r = _checked_compatibilities(compatibilities, P, scheme)
+    c = weights_for(neighbours, shape, P.dtype)
     decay = checks.number(decay, "decay", most=1)
     for s in count():  # step 2
         Q = support(P, r, c)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from textbook_vision.boosting import HaarFeatures, Roc
@@ -69,4 +70,5 @@ def draw_roc(curves: Mapping[str, Roc], ax: Axes | None = None) -> Axes:
     ]
     ax.legend(lines, map(plain, curves))
     ax.set(xlabel="false positives", ylabel="detection rate")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     return ax

@@ -3,7 +3,11 @@
 from textbook_vision.regions.classifier import RegionClassifier, learn_classifier
 from textbook_vision.regions.dual import OUTSIDE, DualGraph
 from textbook_vision.regions.graph import RegionGraph
-from textbook_vision.regions.hierarchy import hierarchical_merging, hierarchical_merging_steps
+from textbook_vision.regions.hierarchy import (
+    Merge,
+    hierarchical_merging,
+    hierarchical_merging_steps,
+)
 from textbook_vision.regions.primary import primary_segmentation
 from textbook_vision.regions.relations import PROPERTIES, RELATIONS, having, related
 from textbook_vision.regions.statistics import adjacency_counts, label_counts
@@ -13,6 +17,7 @@ __all__ = [
     "PROPERTIES",
     "RELATIONS",
     "DualGraph",
+    "Merge",
     "RegionClassifier",
     "RegionGraph",
     "adjacency_counts",

@@ -32,10 +32,8 @@ def describe_regions(graph: RegionGraph, image: Array) -> Floats:
     blurred_by = 0.0
     for sigma in np.multiply(SCALES, shape.max() / SIDE):
         more = np.sqrt(sigma**2 - blurred_by**2)
-        maps, blurred_by = (
-            ndimage.gaussian_filter(maps, [0] + [more] * ndim, mode="nearest", truncate=3),
-            sigma,
-        )
+        maps = ndimage.gaussian_filter(maps, [0] + [more] * ndim, mode="nearest", truncate=3)
+        blurred_by = sigma
         steps = 2 * sigma * np.vstack([np.eye(ndim), -np.eye(ndim)])[:, :, None]
         places = [(plane, centre) for plane in maps]
         places += [(plane, centre + step) for plane in maps[: len(planes)] for step in steps]

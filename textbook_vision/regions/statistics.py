@@ -65,7 +65,6 @@ def adjacency_counts(
     counts = np.zeros((n_classes, n_classes))
     for k, m, length in sides:
         known = (k >= 0) & (m >= 0)
-        counts += np.bincount((k * n_classes + m)[known], length[known], counts.size).reshape(
-            counts.shape
-        )
+        pairs = np.bincount((k * n_classes + m)[known], length[known], counts.size)
+        counts += pairs.reshape(counts.shape)
     return counts + counts.T

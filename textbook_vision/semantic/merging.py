@@ -1,7 +1,7 @@
 """Algorithm 10.15: semantic region merging."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -38,14 +38,10 @@ class MergeSettings:
     T2: float = 0.95
 
     def __post_init__(self) -> None:
-        for name, most in {
-            "weak_fraction": 1,
-            "c1": np.inf,
-            "c2": np.inf,
-            "T1": np.inf,
-            "T2": 1,
-        }.items():
-            checks.number(getattr(self, name), name, most=most)
+        for name in "weak_fraction", "T2":
+            checks.number(getattr(self, name), name, most=1)
+        for name in "c1", "c2", "T1":
+            checks.number(getattr(self, name), name)
         if self.c1 <= self.c2:
             raise ValueError(
                 "c1 must exceed c2; otherwise the largest regions merge first, without end"
@@ -114,23 +110,19 @@ def merged(graph: RegionGraph, chosen: Booleans) -> RegionGraph:
     return graph.collapse(graph.regions[first][group])
 
 
-def merge_while(
-    graph: RegionGraph, score: Callable[[RegionGraph], Floats], passes: Callable[[Floats], Booleans]
-) -> Iterator[RegionGraph]:
-    """Merge in rounds until no boundary's score passes, measuring the new regions after each.
+def merging_round(graph: RegionGraph, candidates: Booleans, scores: Floats) -> RegionGraph:
+    """Dissolve some of the candidate boundaries [E], preferring those with the highest scores.
 
-    In a round, each region may join a larger neighbour across its best boundary, unless that
-    neighbour is itself moving. So regions never join in a chain that nobody has measured.
+    Each region may join a larger neighbour across its best boundary, unless that neighbour is
+    itself moving. So regions never join in a chain that nobody has measured.
     """
-    while (candidates := passes(scores := score(graph))).any():
-        rank = np.argsort(np.argsort(-scores, kind="stable"))
-        best = np.full(len(graph), len(rank))
-        np.minimum.at(best, graph.pairs.ravel(), np.repeat(rank, 2))
-        (i, j), area = graph.pairs.T, graph.moments.area
-        smaller, larger = np.where(area[i] < area[j], [i, j], [j, i])
-        wanted = candidates & (best[smaller] == rank)
-        graph = merged(graph, wanted & ~np.isin(larger, smaller[wanted]))
-        yield graph
+    rank = np.argsort(np.argsort(-scores, kind="stable"))
+    best = np.full(len(graph), len(rank))
+    np.minimum.at(best, graph.pairs.ravel(), np.repeat(rank, 2))
+    (i, j), area = graph.pairs.T, graph.moments.area
+    smaller, larger = np.where(area[i] < area[j], [i, j], [j, i])
+    wanted = candidates & (best[smaller] == rank)
+    return merged(graph, wanted & ~np.isin(larger, smaller[wanted]))
 
 
 def semantic_merging_steps(
@@ -139,18 +131,18 @@ def semantic_merging_steps(
     """The graph after each round of merging, and then the labels after each becomes final."""
     s = settings or MergeSettings()
 
-    def unlabelled(number: int, graph: RegionGraph) -> Step:
+    def unlabelled(number: int) -> Step:
         return Step(number, graph, np.full(len(graph), -1))
 
-    yield unlabelled(1, graph)  # step 1: many small regions
+    yield unlabelled(1)  # step 1: many small regions
     graph = merged(graph, graph.boundaries.weak > s.weak_fraction * graph.boundaries.length)
-    yield (step := unlabelled(2, graph))  # step 2: dissolve weak boundaries
-    for graph in merge_while(
-        step.graph, lambda g: -size_criterion(g, s.c1, s.c2), lambda S: -S <= s.T1
-    ):
-        yield (step := unlabelled(3, graph))  # step 3: (10.38)
-    for graph in merge_while(step.graph, lambda g: false_boundary(g, tables), lambda P: P > s.T2):
-        yield unlabelled(4, graph)  # step 4: (10.41)
+    yield unlabelled(2)  # step 2: dissolve weak boundaries
+    while (small := (S := size_criterion(graph, s.c1, s.c2)) <= s.T1).any():
+        graph = merging_round(graph, small, -S)
+        yield unlabelled(3)  # step 3: (10.38)
+    while (false := (P := false_boundary(graph, tables)) > s.T2).any():
+        graph = merging_round(graph, false, P)
+        yield unlabelled(4)  # step 4: (10.41)
     P, labels = tables.regions(graph), np.full(len(graph), -1)  # step 5: (10.39)
     for i, label in label_in_turn(graph, P, tables.boundaries(graph)):  # step 6
         labels[i] = label

@@ -15,12 +15,12 @@ from textbook_vision import checks
 from textbook_vision.arrays import Floats, Integers, normalised, ratio
 from textbook_vision.names import Names
 from textbook_vision.regions import RegionGraph
-from textbook_vision.regions.measures import components, group_sums
+from textbook_vision.regions.measures import group_sums
 from textbook_vision.semantic.collapse import Hypotheses
+from textbook_vision.semantic.fronts import Fronts
 from textbook_vision.semantic.structures import SIDE, StructurePrior, measurements, pixel_size
 
 COMMON = 0.1  # the weight of a label's overall frequency in the evidence
-WHOLE = 0.15  # the share of mutations that relabel a whole merged region
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,13 +75,9 @@ class PosteriorScene:
     @cached_property
     def lengths(self) -> Floats:
         """[E]: each primary boundary's length, discounted where its two regions look different."""
-        length, difference, shape = (
-            self.graph.boundaries.length,
-            self.graph.mean_difference,
-            self.graph.shape,
-        )
+        length, difference = self.graph.boundaries.length, self.graph.mean_difference
         contrast = ratio(difference * length.sum(), np.array((difference * length).sum()), 0)
-        unit = SIDE**2 / np.prod(shape) / pixel_size(shape)
+        unit = SIDE**2 / np.prod(self.graph.shape) / pixel_size(self.graph.shape)
         return np.asarray(unit * length / (1 + 2 * contrast**2))
 
     @cached_property
@@ -115,48 +111,10 @@ class PosteriorScene:
             measurements(structures, contacts + contacts.swapaxes(1, 2), self.graph.shape)
         )
 
-    @cached_property
-    def _arcs(self) -> tuple[Integers, Integers, Floats]:
-        """Both directions of each primary boundary: from i, to j, and its discounted length."""
-        i, j = self.graph.pairs.T
-        return np.append(i, j), np.append(j, i), np.tile(self.lengths, 2)
-
     def mutate(self, strings: Integers, rng: np.random.Generator) -> Integers:
-        """In each string, pick a place where two labels meet and let one advance on the other.
+        """Move a boundary in each string; see `Fronts`."""
+        return np.array([self._fronts.advanced(string, rng) for string in strings])
 
-        Changing single positions at random is hopeless with thousands of regions.
-        """
-        mutants, (i, j, _) = strings.copy(), self._arcs
-        for string in mutants:
-            if len(cut := np.flatnonzero(string[i] != string[j])) == 0:
-                continue
-            kinds = string[i[cut]] * len(self.labels) + string[j[cut]]
-            pick = rng.choice(
-                len(cut), p=normalised(np.bincount(kinds)[kinds] ** -0.7)
-            )  # short ones too
-            place, new = i[cut[pick]], string[j[cut[pick]]]
-            if rng.random() < WHOLE:
-                _, group = components(
-                    self.graph.pairs, len(string), np.equal(*string[self.graph.pairs.T])
-                )
-                string[group == group[place]] = new
-            else:
-                front = np.unique(i[cut[kinds == kinds[pick]]])
-                string[self._giving_way(string, front, place, new, rng)] = new
-        return mutants
-
-    def _giving_way(
-        self, string: Integers, front: Integers, place: int, new: int, rng: np.random.Generator
-    ) -> Integers:
-        """The regions of a front, within a random reach of `place`, that cost little to change."""
-        (i, j, lengths), old, m = self._arcs, string[place], self.graph.moments
-        offsets = (
-            m.position_sum[:, front] / m.area[front] - m.position_sum[:, [place]] / m.area[place]
-        )
-        reach = max(self.graph.shape) * 10 ** rng.uniform(-1.8, 0)
-        front = front[(offsets**2).sum(axis=0) <= reach**2]
-        arcs = np.flatnonzero(np.isin(i, front, kind="table"))
-        relief = (self.costs[old] - self.costs[new])[string[j[arcs]]] * lengths[arcs]
-        gain = self.evidence[front, new] - self.evidence[front, old]
-        gain = (gain + group_sums(relief, i[arcs], len(string))[front]) / self.areas[front]
-        return np.asarray(front[gain >= min(gain.max(), -rng.exponential())])
+    @cached_property
+    def _fronts(self) -> Fronts:
+        return Fronts(self.graph, self.evidence, self.areas, self.lengths, self.costs)

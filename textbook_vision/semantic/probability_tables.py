@@ -43,10 +43,8 @@ class ProbabilityTables:
 
     def __post_init__(self) -> None:
         checks.instance(self.appearance, "appearance", Gaussian)
-        R, frequencies = (
-            self.appearance.n_states,
-            checks.distributions(self.frequencies, "frequencies"),
-        )
+        R = self.appearance.n_states
+        frequencies = checks.distributions(self.frequencies, "frequencies")
         checks.set_fields(
             self,
             frequencies=checks.bounded(frequencies, "frequencies", (R,)),
@@ -62,10 +60,8 @@ class ProbabilityTables:
         in step 6, its many small neighbours would outvote it.
         """
         weight = np.maximum(normalised(graph.moments.area) / self.typical_area, 1)[:, None]
-        joint = weight * self.appearance.log_likelihoods(region_properties(graph)) + log(
-            self.frequencies
-        )
-        return softmax(joint)
+        log_b = self.appearance.log_likelihoods(region_properties(graph))
+        return softmax(weight * log_b + log(self.frequencies))
 
     def boundaries(self, graph: RegionGraph) -> Floats:
         """P(B_ij is between labels k and l | X(B_ij)) as [E, k, l]."""
@@ -104,9 +100,7 @@ def learn_tables(
     np.add.at(counts, (_cells(properties, limits), k[known], m[known]), 1)
     counts += counts.swapaxes(1, 2)
     overall = counts.sum(axis=0)
-    counts += (
-        0.01 * overall / len(counts) + 0.01
-    )  # rare bins lean on the rest; nothing is ruled out
+    counts += 0.01 * overall / len(counts) + 0.01  # rare bins lean on the rest, and none is 0
     common = np.sqrt(counts.sum(axis=(0, 2)))
     pairs = normalised(ratio(counts, np.outer(common, common), 0).reshape(len(counts), -1))
     return ProbabilityTables(

@@ -4,12 +4,13 @@ from textbook_vision.tasks.annotator import Annotator
 from textbook_vision.tasks.concepts import Concept
 from textbook_vision.tasks.interpreter import Interpreter
 from textbook_vision.tasks.segmenter import Segmenter
-from textbook_vision.tasks.unsupervised import segment_unsupervised
+from textbook_vision.tasks.unsupervised import Segmentation, segment_unsupervised
 
 __all__ = [
     "Annotator",
     "Concept",
     "Interpreter",
+    "Segmentation",
     "Segmenter",
     "segment_unsupervised",
 ]

@@ -15,7 +15,7 @@ from textbook_vision.features.scenes import alip_pyramid, scene_pyramid
 from textbook_vision.images import ImageLike, named, read_image
 from textbook_vision.tasks.unsupervised import mixture_as_mesh
 
-ITERATIONS, FLOOR = 5, 1e-3
+ITERATIONS = 5
 
 
 class Recipe(NamedTuple):
@@ -23,13 +23,14 @@ class Recipe(NamedTuple):
 
     pyramid: Callable[[ImageLike], list[Floats]]
     states: tuple[int, ...]
+    floor: float  # the least variance of a state, as a share of its category's
     learn: Callable[..., hmm2d.Fit[hmm2d.MHMM]] | None  # None leaves the blocks independent
 
 
 RECIPES = {
-    "scenes": Recipe(scene_pyramid, (4, 8), hmm2d.em),
-    "independent": Recipe(scene_pyramid, (4, 8), None),
-    "slides": Recipe(alip_pyramid, (3, 5, 6), hmm2d.viterbi_training),
+    "scenes": Recipe(scene_pyramid, (4, 16), 0.01, hmm2d.em),
+    "independent": Recipe(scene_pyramid, (4, 16), 0.01, None),
+    "slides": Recipe(alip_pyramid, (3, 5, 6), 0.001, hmm2d.viterbi_training),
 }
 
 
@@ -71,30 +72,34 @@ def learn_concept(name: Any, images: Sequence[ImageLike], method: str, seed: int
 def fit_model(pyramids: list[list[Floats]], recipe: Recipe, seed: int) -> hmm2d.MHMM:
     """The MHMM of one category. It depends on no other, so categories can be learned apart."""
     if recipe.learn is None:
-        return independent_model(pyramids, recipe.states, np.random.default_rng(seed))
-    start = hmm2d.initial_multiresolution(pyramids, recipe.states, floor=FLOOR, rng=seed)
+        return independent_model(pyramids, recipe, np.random.default_rng(seed))
+    start = hmm2d.initial_multiresolution(pyramids, recipe.states, floor=recipe.floor, rng=seed)
     model: hmm2d.MHMM = recipe.learn(start, pyramids, max_iterations=ITERATIONS).model
     return model
 
 
 def independent_model(
-    pyramids: list[list[Floats]], states: Sequence[int], rng: np.random.Generator
+    pyramids: list[list[Floats]], recipe: Recipe, rng: np.random.Generator
 ) -> hmm2d.MHMM:
     """A mixture at each resolution, written as an MHMM that ignores neighbours and parents."""
+    blocks = (
+        np.vstack([u.reshape(-1, u.shape[2]) for u in grids])
+        for grids in zip(*pyramids, strict=True)
+    )
     meshes = [
-        mixture_as_mesh(np.vstack([u.reshape(-1, u.shape[2]) for u in grids])[None], M, rng, FLOOR)
-        for grids, M in zip(zip(*pyramids, strict=True), states, strict=True)
+        mixture_as_mesh(x[None], M, rng, recipe.floor)
+        for x, M in zip(blocks, recipe.states, strict=True)
     ]
     finer = [
         hmm2d.Resolution([mesh.transition] * parents, mesh.emission)
-        for parents, mesh in zip(states, meshes[1:], strict=False)
+        for parents, mesh in zip(recipe.states, meshes[1:], strict=False)
     ]
     return hmm2d.MHMM(meshes[0], finer)
 
 
 def fingerprint(name: Any, images: Sequence[ImageLike], method: str, seed: int) -> str:
     """A file name that changes if anything changes that `learn_concept` would use."""
-    settings = (name, method, RECIPES[method].states, ITERATIONS, FLOOR, seed)
+    settings = (name, method, RECIPES[method].states, RECIPES[method].floor, ITERATIONS, seed)
     digest = hashlib.sha256(repr((settings, list(map(_digest, images)))).encode())
     return f"{digest.hexdigest()[:32]}.npz"
 

@@ -49,6 +49,8 @@ def region_calls():
         yield call(RegionGraph.with_costs, graph, {4: 1}, {}, then=use_graph)
         yield call(RegionGraph.paint, graph, np.arange(len(graph)))
         yield call(regions.primary_segmentation, image, 4, 0.1, labels.ndim == 3)
+        yield call(regions.hierarchical_merging, graph, 0.3, then=use_graph)
+        yield call(regions.hierarchical_merging_steps, graph)
         yield call(regions.label_counts, graph, truth, 3)
         yield call(regions.adjacency_counts, [truth], 3, [graph])
         yield from (call(regions.related, graph, name) for name in regions.RELATIONS)
