@@ -1,3 +1,5 @@
+import struct
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -84,3 +86,21 @@ def test_label_files_give_indices_grey_levels_or_colours(tmp_path):
         assert images.read_labels(tmp_path / "a.png").tolist() == expected
     with pytest.raises(ValueError, match="whole number"):
         images.read_labels([[0.5]])
+
+
+def grey_inks():
+    """A minimal ICC profile, in which any ink prints the neutral grey L* = 50."""
+    ramp, corners = bytes(range(256)), bytes([255, 128, 128] + [128, 128, 128] * 15)
+    identity = (65536 * np.eye(3)).astype(">i4").tobytes()
+    table = b"mft1" + bytes([0, 0, 0, 0, 4, 3, 2, 0]) + identity + 4 * ramp + corners + 3 * ramp
+    header = struct.pack(">I4xI12s12x4s88x", 144 + len(table), 2 << 24, b"prtrCMYKLab ", b"acsp")
+    return header + struct.pack(">I4sII", 1, b"A2B0", 144, len(table)) + table
+
+
+def test_cmyk_goes_through_its_profile(tmp_path):
+    cyan = Image.new("CMYK", (2, 2), (255, 0, 0, 0))
+    cyan.save(tmp_path / "a.tif", icc_profile=grey_inks())
+    assert np.ptp(read_image(tmp_path / "a.tif")) < 0.02 < np.ptp(read_image(cyan))
+    cyan.save(tmp_path / "a.tif", icc_profile=b"broken")
+    with pytest.raises(ValueError, match="profile is damaged"):
+        read_image(tmp_path / "a.tif")

@@ -26,7 +26,7 @@ def detection(pixels):
             lambda: cv2.integral(grey),
         ),
         "rectangle_sum, at every pixel": lambda: boosting.rectangle_sum(ii, x, y, 9, 9),
-        "face_cascade, detect": (
+        "detect": (
             lambda: boosting.detect(image),
             "OpenCV",
             lambda: theirs.detectMultiScale(grey, 1.1, 3),
@@ -47,7 +47,9 @@ def boxes(n):
             "OpenCV",
             lambda: cv2.groupRectangles(found.tolist(), 3),
         ),
-        "match_boxes, detection_roc": lambda: boosting.detection_roc([merged], [true]),
+        "detection_roc, through match_boxes (all pairs)": lambda: boosting.detection_roc(
+            [merged], [true]
+        ),
         "roc_curve": (
             lambda: boosting.roc_curve(scores, right),
             "scikit-learn",
@@ -89,4 +91,7 @@ def learning(n):
 def feature_sets(count):
     """The square window that has about so many features."""
     side = round((count / 0.49) ** 0.25)
-    return {"haar_features, feature_counts": lambda: boosting.haar_features((side, side))}
+    return {
+        f: lambda f=f: getattr(boosting, f)((side, side))
+        for f in ("haar_features", "feature_counts")
+    }

@@ -68,7 +68,7 @@ def tasks(pixels):
         "Interpreter.predict": lambda: interpreter.predict(image),
         "Annotator.fit": lambda: Annotator().fit([image], ["cat"], progress=False),
         "Annotator.annotate": lambda: annotator.annotate(image),
-        "save, load": lambda: (interpreter.save(folder / "m.npz"), load(folder / "m.npz")),
+        "save, then load": lambda: (interpreter.save(folder / "m.npz"), load(folder / "m.npz")),
     }
 
 

@@ -24,7 +24,7 @@ def grids(blocks):
     s, u, _ = hmm2d.sample(model, shape_of(blocks), rng)
     layers, pyramid, classes = hmm2d.sample_pyramid(stack, (h, w), rng)
     return {
-        "copying_transition, sample": lambda: hmm2d.sample(mesh(5, rng), s.shape, 0),
+        "sample": lambda: hmm2d.sample(model, s.shape, 0),
         "log_joint": lambda: hmm2d.log_joint(model, s, u),
         "n_best_viterbi": lambda: hmm2d.n_best_viterbi(model, u),
         "belief_propagation, 10 rounds": lambda: hmm2d.belief_propagation(model, u, None, 10, 0),
@@ -70,7 +70,7 @@ def block_features(pixels):
             f: lambda f=f: getattr(features, f)(grey)
             for f in ("block_dct", "block_means", "haar_details")
         },
-        "block_classes, to_pixels": lambda: features.to_pixels(
+        "block_classes, then to_pixels": lambda: features.to_pixels(
             features.block_classes(classes), grey.shape
         ),
     }

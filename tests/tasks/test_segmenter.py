@@ -5,6 +5,10 @@ from PIL import Image
 from scipy.optimize import approx_fprime
 
 from textbook_vision import examples
+from textbook_vision.emissions import Precomputed
+from textbook_vision.examples import ink_model
+from textbook_vision.features import dct_features
+from textbook_vision.hmm2d import HMM2D, exact_posteriors
 from textbook_vision.network import Network
 from textbook_vision.tasks import Segmenter, segmenter_training, tiles
 from textbook_vision.tasks.segmenter import METHODS
@@ -124,3 +128,13 @@ def test_a_refused_fit_keeps_what_was_learned():
     with pytest.raises(ValueError, match="for 3 classes"):
         segmenter.fit([np.dstack([IMAGE, IMAGE, 1 - IMAGE])], [LABELS + np.eye(8)])
     assert (segmenter.predict_proba(IMAGE) == before).all()
+
+
+def test_the_mesh_is_given_the_networks_posteriors_as_they_are():
+    image = np.random.default_rng(0).random((4, 12))
+    W, b, mesh = np.arange(16.0).reshape(2, 8) % 3, np.array([[0.5], [0]]), ink_model()
+    mesh, scores = HMM2D(mesh.transition, Precomputed(2)), dct_features(image) @ W.T + b.T
+    parts = {"classes": np.array([3, 7]), "model": mesh, "classifier": Network((W,), (b,))}
+    exact = exact_posteriors(mesh, np.log(np.exp(scores) / np.exp(scores).sum(2, keepdims=True)))
+    found = Segmenter(features="dct", **parts).predict_proba(image)
+    assert_allclose(found[::4, ::4], exact.L, atol=1e-3)
