@@ -145,5 +145,5 @@ def test_foreign_files_are_refused_and_nothing_is_unpickled(tmp_path):
 def test_a_class_loads_only_its_own_kind(tmp_path):
     MODELS["HMM"].save(tmp_path / "m")
     assert HMM.load(tmp_path / "m").states == ("sun", "cloud", "rain")
-    with pytest.raises(ValueError, match="holds a HMM, not a MarkovChain"):
+    with pytest.raises(ValueError, match="holds the model HMM, not MarkovChain"):
         type(MODELS["MarkovChain"]).load(tmp_path / "m")

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL.ExifTags import Base
 
 from textbook_vision import checks
 from textbook_vision.arrays import Array
@@ -48,7 +49,8 @@ def raw_pixels(source: ImageLike) -> Array:
         source = open_upright(source)
     elif isinstance(source, Image.Image):
         _check_size(source.height, source.width, "image")
-        source = ImageOps.exif_transpose(source)
+        if source.getexif().get(Base.Orientation, 1) != 1:
+            source = ImageOps.exif_transpose(source)
     pixels = _pixels(source) if isinstance(source, Image.Image) else np.asarray(source)
     channels = pixels.shape[2] if pixels.ndim == 3 else 1
     if pixels.ndim not in (2, 3) or channels > 4 or pixels.size == 0:
@@ -57,16 +59,22 @@ def raw_pixels(source: ImageLike) -> Array:
     return pixels.reshape(*pixels.shape[:2], channels)
 
 
-def photograph(source: ImageLike) -> Array:
-    """`raw_pixels`, with 16-bit ones divided by the white of the 8 to 16 bits that they use.
+def photograph(source: ImageLike, white: int | None = None) -> Array:
+    """`raw_pixels`, with 16-bit ones divided by `white`, or by that of the bits that they use.
 
     >>> photograph(np.uint16([[0, 4095]])).tolist()
     [[[0.0], [1.0]]]
     """
     pixels = raw_pixels(source)
-    if pixels.dtype.kind == "u" and pixels.itemsize == 2:
-        return pixels / np.float32(2 ** max(int(pixels.max()).bit_length(), 8) - 1)
-    return pixels
+    own = white_in_16_bits(pixels)
+    return pixels if own is None else np.minimum(pixels / np.float32(white or own), 1)
+
+
+def white_in_16_bits(pixels: Array) -> int | None:
+    """A camera may fill only 8 to 15 of 16 bits. This is their white; None for any other type."""
+    if pixels.dtype.kind != "u" or pixels.itemsize != 2:
+        return None
+    return int(2 ** max(int(pixels.max()).bit_length(), 8) - 1)
 
 
 def several(images: Any, name: str) -> list[Any]:
@@ -154,7 +162,9 @@ def open_upright(path: str | os.PathLike[str]) -> Image.Image:
             ImageOps.exif_transpose(image, in_place=True)  # which also decodes it
             return image
         except UnidentifiedImageError:
-            raise ValueError(f"{path} is not an image that Pillow can read") from None
+            raise ValueError(
+                f"{path} is not an image that Pillow can read; export it as PNG or JPEG"
+            ) from None
         except Image.DecompressionBombError:
             raise ValueError(f"{path} has more pixels than the limit, {MAX_PIXELS:,}") from None
         except (OSError, SyntaxError, ValueError) as error:
@@ -167,6 +177,8 @@ def _check_size(height: int, width: int, name: str) -> None:
 
 
 def _pixels(image: Image.Image) -> Array:
+    if image.mode.startswith("I;16") and image.getexif().get(Base.PhotometricInterpretation) == 0:
+        return ~np.asarray(image)  # a TIFF in which 0 is white; Pillow turns only 8-bit ones
     if image.mode.startswith(("I", "F")):  # converting would clip these to 8 bits
         return np.asarray(image)
     if image.mode == "CMYK" and (inks := image.info.get("icc_profile")):

@@ -146,7 +146,7 @@ class Saveable:
         """Read a model of this class from `path`."""
         model = load(path)
         if not isinstance(model, cls):
-            raise ValueError(f"{path} holds a {type(model).__name__}, not a {cls.__name__}")
+            raise ValueError(f"{path} holds the model {type(model).__name__}, not {cls.__name__}")
         return model
 
 

@@ -14,7 +14,7 @@ from scipy.special import softmax
 from textbook_vision import checks
 from textbook_vision.arrays import Array, Floats, Integers, chunks, log_sum
 
-BATCH, RATE, DECAY = 256, 0.005, 0.3
+BATCH, RATE = 256, 0.005
 NOISE = 0.1  # added to the features while learning, in standard deviations, against overfitting
 
 
@@ -90,8 +90,11 @@ def train_network(
     hidden: Sequence[int],
     steps: int,
     rng: np.random.Generator,
+    decay: float = 0.0,
 ) -> Network:
     """Learn classes y [N] from features x [N, d] by Adam, on so many random batches.
+
+    `decay` pulls the weights towards 0, which suits noisy labels and blurs fine distinctions.
 
     >>> x, rng = np.array([[0.0], [1.0]]), np.random.default_rng(0)
     >>> network = train_network(x, np.array([1, 0]), 2, hidden=[8], steps=200, rng=rng)
@@ -115,7 +118,7 @@ def train_network(
         for p, g, momentum, power in zip(parameters, gradients, momenta, powers, strict=True):
             momentum += 0.1 * (g - momentum)
             power += 0.01 * (g * g - power)
-            move = momentum / (np.sqrt(power / (1 - 0.99**step)) + 1e-8) + DECAY * p
+            move = momentum / (np.sqrt(power / (1 - 0.99**step)) + 1e-8) + decay * p
             p -= RATE * (1 - step / steps) * move
     first = net.weights[0] * gain  # the first layer takes over the standardising
     bias = net.biases[0] - first @ mean[:, None]

@@ -11,7 +11,15 @@ from numpy.typing import ArrayLike
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from textbook_vision.arrays import Integers
-from textbook_vision.images import COLOUR, TRANSPARENT, ImageLike, read_image, resampled, resized
+from textbook_vision.images import (
+    COLOUR,
+    TRANSPARENT,
+    ImageLike,
+    photograph,
+    read_image,
+    resampled,
+    resized,
+)
 from textbook_vision.label_images import label_text
 from textbook_vision.palette import COLOURS, colour
 
@@ -31,7 +39,14 @@ def overlay_boxes(image: ImageLike, boxes: ArrayLike, scores: ArrayLike) -> Imag
     for (x, y, w, h), score in zip(np.multiply(boxes, scale), np.ravel(scores), strict=True):
         draw.rectangle((x, y, x + w, y + h), outline=COLOURS[0], width=3)
         place = (x, max(y - LINE + 3, 0))
-        draw.text(place, f"{score:.3g}", COLOURS[0], _font(), stroke_width=2, stroke_fill="black")
+        draw.text(
+            place,
+            f"{score:.{0 if score >= 10 else 1}f}",
+            COLOURS[0],
+            _font(),
+            stroke_width=2,
+            stroke_fill="black",
+        )
     return canvas
 
 
@@ -71,13 +86,11 @@ def overlay_words(image: ImageLike, words: Sequence[str]) -> Image.Image:
 
 def _canvas(image: ImageLike) -> tuple[Image.Image, float]:
     """The picture in RGB at a size fit for a screen, and the scale that gave it that size."""
-    picture = read_image(image)
+    picture = read_image(photograph(image))
     longer = max(picture.shape[:2])
     scale = min(max(longer, SMALLEST), LARGEST) / longer
     h, w = (max(1, round(scale * side)) for side in picture.shape[:2])
     shown = resized(picture, h, w, Image.Resampling.BOX)
-    if 0 < shown.max() < 0.25:  # such as 12 bits in a 16-bit file
-        shown = shown / shown.max()
     pixels = np.broadcast_to(np.rint(255 * shown).astype(np.uint8), (h, w, 3))
     return Image.fromarray(pixels), scale
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 from skimage import data
 
@@ -38,8 +39,9 @@ def test_every_kind_of_file_gives_the_result_of_the_clean_image(run, put):
     put(GREY.astype(np.uint16), "my photos/grey/8 bits in 16.png")
     put(np.rint(GREY * (4095 / 255)).astype(np.uint16), "my photos/grey/12 bits in 16.png")
     put(GREY.astype(np.float32) / 255, "my photos/grey/float.tiff")
+    tifffile.imwrite("my photos/grey/inverse.tif", ~GREY * np.uint16(257), photometric="miniswhite")
     outcome = run("detect --json", "my photos")
-    assert (outcome.status, len(outcome.json)) == (0, 11)
+    assert (outcome.status, len(outcome.json)) == (0, 12)
     for record in outcome.json:
         clean = FACE if "colour" in record["file"] else GREY
         assert record == {"file": record["file"], **answer(clean)}
@@ -92,6 +94,13 @@ def test_a_file_name_stays_text(run, put):
     assert run("detect --json", name).json[0]["file"] == name
 
 
+def test_a_users_own_label_images_are_never_replaced(run, put):
+    put(FACE, "work/images/a.png")
+    put(GREY, "work/labels/a.png")
+    assert "not earlier results" in run("segment work/images -o work --overwrite").errors[0]
+    assert np.array_equal(Image.open("work/labels/a.png"), GREY)
+
+
 def test_models_and_settings_reach_the_detector(run, put):
     put(FACE, "a.png")
     face_cascade().first(9).save("short.npz")
@@ -114,7 +123,7 @@ def test_segments_without_a_model(run, put):
     [
         ("", "required"),
         ("detect", "required: PATH"),
-        ("detect a.png a.png --scale-factor 1", "scale_factor is 1.0"),
+        ("detect a.png a.png --scale-factor 1", "--scale-factor is 1.0"),
         ("detect a.png -m a.png", "a.png is"),
         ("detect a.png -m gone.npz", "gone.npz"),
         ("detect empty", "empty holds no images"),
@@ -123,7 +132,7 @@ def test_segments_without_a_model(run, put):
         ("segment a.png b.png --segments 99", "segments is 99"),
         ("segment a.png --segments 2 -m faces.npz", "not both"),
         ("interpret a.png", "--model"),
-        ("annotate a.png -m faces.npz", "holds a Cascade"),
+        ("annotate a.png -m faces.npz", "holds the model Cascade"),
     ],
 )
 def test_an_error_is_one_line(run, put, line, message):

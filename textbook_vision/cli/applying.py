@@ -28,7 +28,11 @@ def detect(options: Namespace, console: Console) -> None:
         cascade = (boosting.Cascade.from_opencv if xml else boosting.Cascade.load)(options.model)
     names = "scale_factor", "min_neighbors", "min_score", "min_size", "max_size"
     settings = {name: getattr(options, name) for name in names}
-    boosting.detect([[0]], cascade, **settings)  # a bad setting fails once, not for every file
+    try:
+        boosting.detect([[0]], cascade, **settings)  # a bad setting fails once, not for every file
+    except ValueError as error:
+        flags = re.sub("|".join(names), lambda name: f"--{name[0].replace('_', '-')}", str(error))
+        raise ValueError(flags) from None
 
     def work(picture: Array) -> Answer:
         boxes, scores = boosting.detect(picture, cascade, **settings)[:2]
@@ -89,6 +93,9 @@ def _label(
     if classes is None:
         raise ValueError(f"{options.model} was saved before it had learned anything")
     names = _names(options.names) if options.names else {}
+    if options.names and not names.keys() & set(classes.tolist()):
+        known = ", ".join(map(label_text, classes.tolist()))
+        raise ValueError(f"{options.names} names none of the classes, which are {known}")
 
     def work(picture: Array) -> Answer:
         labels = predict(picture)

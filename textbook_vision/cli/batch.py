@@ -39,6 +39,11 @@ def run_batch(
         {kind: folder / kind / f"{name}{suffix}" for kind, suffix in kinds.items()}
         for name in _distinct(list(files.values()))
     ]
+    for own in (folder / kind for kind in kinds):
+        if own.exists() and any(own.iterdir()) and not (own / MARK).exists():
+            raise ValueError(
+                f"{own} holds files that are not earlier results; choose another --out"
+            )
     _check_targets([path for each in targets for path in each.values()], files, options.overwrite)
     for file, paths in console.progress(list(zip(files, targets, strict=True)), "Working"):
         answer = None
@@ -113,10 +118,8 @@ def _check_targets(targets: list[Path], files: dict[Path, str], overwrite: bool)
 
 
 def _save(image: Image.Image, path: Path, folder: Path) -> Path:
-    if not folder.exists():  # mark it, so that a later run does not take results for pictures
-        folder.mkdir(parents=True)
-        (folder / MARK).touch()
     path.parent.mkdir(parents=True, exist_ok=True)
+    (folder / MARK).touch()  # so that a later run tells results from a user's own pictures
     with replacing(path) as file:
         image.save(file, "PNG" if path.suffix == ".png" else "JPEG", quality=90)
     return path

@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 import tempfile
 import warnings
 from argparse import Namespace
@@ -16,6 +17,8 @@ from textbook_vision.csv_files import read_lists
 from textbook_vision.image_folders import list_categories, pair_images
 from textbook_vision.label_images import label_text, label_value
 from textbook_vision.model_files import Saveable
+
+FEW = 50
 
 
 def detector(options: Namespace, console: Console) -> None:
@@ -32,6 +35,8 @@ def detector(options: Namespace, console: Console) -> None:
 
     checkpoint = _beside(options, ".checkpoint")
     crops, scenes = read(options.objects), read(options.backgrounds)
+    if crops and scenes and _usual_size(crops) > _usual_size(scenes):
+        raise ValueError("the crops are larger than the backgrounds; give the crops' folder first")
     settings = options.stages, options.window, not options.no_mirror
     run = train_detector(crops, scenes, *settings, checkpoint, progress=True, rng=options.seed)
     if run.cascade.stages:
@@ -39,6 +44,10 @@ def detector(options: Namespace, console: Console) -> None:
         facts |= {"stages": run.cascade.sizes, "rates": run.rates.tolist(), "reason": run.reason}
         size = f"{counted(len(run.rates), 'stage')} of {counted(sum(run.cascade.sizes), 'feature')}"
         _finish(run.cascade, options, console, f"{size} in all; {run.reason}", facts)
+        if len(crops) < FEW or len(scenes) < FEW:
+            console.note(
+                f"With under {FEW} crops or backgrounds, expect false detections and misses"
+            )
     checkpoint.unlink()
     if not run.cascade.stages:
         raise ValueError(f"nothing was learned: {run.reason}")
@@ -72,6 +81,7 @@ def annotator(options: Namespace, console: Console) -> None:
     if not pairs:
         raise ValueError(f"no subfolder of {options.folder} holds an image")
     images, categories = zip(*pairs, strict=True)
+    _start_workers(options.jobs)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # they are the problems, which follow
         model.fit(images, categories, words, n_jobs=options.jobs, checkpoints=checkpoints)
@@ -86,8 +96,24 @@ def annotator(options: Namespace, console: Console) -> None:
         checkpoints.rmdir()
 
 
+def _usual_size(pictures: list[Any]) -> float:
+    return float(np.median([picture.size for picture in pictures]))
+
+
+def _start_workers(count: int) -> None:
+    """Have joblib start its processes deaf to Ctrl-C, or each would print a traceback for it."""
+    from joblib import Parallel, delayed
+
+    if count > 1:
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            Parallel(count)(delayed(int)() for _ in range(count))
+        finally:
+            signal.signal(signal.SIGINT, handler)
+
+
 def _from_labels(model: Any, most_classes: int, options: Namespace, console: Console) -> None:
-    from textbook_vision.tasks.training_data import checked_labels, is_labelled, matching_picture
+    from textbook_vision.tasks.training_data import checked_labels, is_labelled, surveyed
 
     _beside(options, "")
     label_value(options.unlabelled or "0")  # if it is no label, fail once and not for every file
@@ -100,11 +126,13 @@ def _from_labels(model: Any, most_classes: int, options: Namespace, console: Con
     for image, file in console.progress(found.pairs, "Checking"):
         with console.attempt(image, file):
             labels = checked_labels(file, most_classes, str(file))
-            matching_picture(image, labels.places, str(image))
+            surveyed(image, labels.places, str(image))
             ignored |= not is_labelled(labels, labels.values, options.unlabelled).all()
             pairs.append((image, file))
     if not pairs:
-        raise ValueError("no image and label image could be used together")
+        raise ValueError(
+            "no pair could be used; give the folder of images first, then that of labels"
+        )
     if options.unlabelled is not None and not ignored:
         console.note(f"No pixel has the label {options.unlabelled}, so none was ignored")
     model.fit(*zip(*pairs, strict=True), options.unlabelled, progress=True)

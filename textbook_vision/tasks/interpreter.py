@@ -9,7 +9,7 @@ from PIL import Image
 
 from textbook_vision import checks
 from textbook_vision.arrays import Array, Floats, Integers, Seed, normalised, softmax
-from textbook_vision.images import ImageLike, read_image, resampled, resized
+from textbook_vision.images import ImageLike, photograph, read_image, resampled, resized
 from textbook_vision.model_files import Saveable
 from textbook_vision.regions import RegionGraph, primary_segmentation
 from textbook_vision.regions.classifier import RegionClassifier, learn_classifier
@@ -57,6 +57,7 @@ class Interpreter(Saveable):
     # What `fit` learns.
     classes: Integers | None = field(default=None, repr=False, kw_only=True)
     colour: bool = field(default=False, repr=False, kw_only=True)
+    white: int | None = field(default=None, repr=False, kw_only=True)  # of 16-bit images
     classifier: RegionClassifier | None = field(default=None, repr=False, kw_only=True)
     prior: StructurePrior | None = field(default=None, repr=False, kw_only=True)
     tables: ProbabilityTables | None = field(default=None, repr=False, kw_only=True)
@@ -67,6 +68,7 @@ class Interpreter(Saveable):
         checks.whole_number(self.n_regions, "n_regions", least=2)
         checks.whole_number(self.generations, "generations", least=0)
         self.rng = kept_seed(self.rng)
+        checks.whole_number(self.white or 255, "white", least=255)
         checks.one_of(self.colour, "colour", (False, True))
         if self.classes is not None:
             self._check_learned(self.classifier, self.prior, self.tables, self.knowledge)
@@ -93,7 +95,7 @@ class Interpreter(Saveable):
     ) -> Self:
         """Learn from images and label images, files or arrays, ignoring the label `unlabelled`."""
         data = training_data(images, label_images, unlabelled, MOST_CLASSES)
-        R, colour = len(data.classes), data.has_colour()
+        R, colour = len(data.classes), data.colour
         small, truths, graphs = [], [], []
         for picture, truth in zip(data.pictures(progress), data.indices, strict=True):
             small.append(_reduced(picture, colour))
@@ -106,7 +108,7 @@ class Interpreter(Saveable):
             learn_knowledge(small, truths, range(R)),
         )
         self.classifier, self.prior, self.tables, self.knowledge = learned
-        self.classes, self.colour = data.classes, colour
+        self.classes, self.colour, self.white = data.classes, colour, data.white
         return self
 
     def predict(self, image: ImageLike) -> Integers:
@@ -119,7 +121,7 @@ class Interpreter(Saveable):
             raise ValueError(
                 "this Interpreter has learned nothing yet; call fit, or Interpreter.load"
             )
-        picture = read_image(image, grey=not self.colour)
+        picture = read_image(photograph(image, self.white), grey=not self.colour)
         small = _reduced(picture, self.colour)
         graph = self._primary_graph(small)  # steps 1 and 2 of Algorithm 10.16
         P = self.classifier.probabilities(graph, small)

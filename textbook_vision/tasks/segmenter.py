@@ -24,7 +24,7 @@ from textbook_vision.features import (
 from textbook_vision.features.blocks import padded
 from textbook_vision.features.context import REACH
 from textbook_vision.features.wavelets import checked_resolutions
-from textbook_vision.images import ImageLike, Picture, read_image
+from textbook_vision.images import ImageLike, Picture, photograph, read_image
 from textbook_vision.model_files import Saveable
 from textbook_vision.network import Network
 from textbook_vision.tasks import segmenter_training as training
@@ -60,6 +60,7 @@ class Segmenter(Saveable):
     # What `fit` learns:
     classes: Integers | None = field(default=None, repr=False, kw_only=True)
     colour: bool = field(default=False, repr=False, kw_only=True)
+    white: int | None = field(default=None, repr=False, kw_only=True)  # of 16-bit images
     model: Any = field(default=None, repr=False, kw_only=True)
     classifier: Network | None = field(default=None, repr=False, kw_only=True)
 
@@ -69,6 +70,7 @@ class Segmenter(Saveable):
             self.features = "context" if self.method == "network" else "dct"
         checks.one_of(self.features, "features", FEATURES)
         self.resolutions, self.rng = checked_resolutions(self.resolutions), kept_seed(self.rng)
+        checks.whole_number(self.white or 255, "white", least=255)
         if self.states is not None:
             if self.method == "network":
                 raise ValueError("states is for the Gaussian methods; choose one, such as 'hmm'")
@@ -98,7 +100,7 @@ class Segmenter(Saveable):
         """Learn from files or arrays, of any sizes. Pixels labelled `unlabelled` have no class."""
         data = training_data(images, label_images, unlabelled, MOST_CLASSES)
         K, rng = len(data.classes), np.random.default_rng(self.rng)
-        colour = not self.grey and data.has_colour()
+        colour = not self.grey and data.colour
         pyramids = map(replace(self, colour=colour).pyramid, data.pictures(progress))
         multiple = BLOCK * 2 ** (self._depth - 1)
         classes = [block_classes(padded(indices, multiple)) for indices in data.indices]
@@ -108,12 +110,12 @@ class Segmenter(Saveable):
         else:
             states, soft = training.states_of_classes(self.states, K), self.method.endswith("-bp")
             self.model = training.gaussian_model(pyramids, classes, states, self._depth, soft, rng)
-        self.classes, self.colour = data.classes, colour
+        self.classes, self.colour, self.white = data.classes, colour, data.white
         return self
 
     def predict(self, image: ImageLike) -> Integers:
         """A label image [h, w], with the values that the training labels had."""
-        labels, picture = self._classes(), read_image(image)
+        labels, picture = self._classes(), self._read(image)
         if self.method in ("hmm", "mhmm"):
             classes = hmm2d.multiresolution_viterbi(self.model, self.pyramid(picture)).classes
         else:
@@ -122,12 +124,12 @@ class Segmenter(Saveable):
 
     def predict_proba(self, image: ImageLike) -> Picture:
         """Each pixel's probability of each of `classes`, [h, w, class], by belief propagation."""
-        _, picture = self._classes(), read_image(image)
+        _, picture = self._classes(), self._read(image)
         return to_pixels(self._posteriors(picture).astype(np.float32), picture.shape)
 
     def pyramid(self, image: ImageLike) -> list[Array]:
         """The features [h, w, d] of each resolution, coarsest first. Most methods have one."""
-        picture = read_image(image, grey=not self.colour)
+        picture = self._read(image, grey=not self.colour)
         bands = wavelet_pyramid(picture, self._depth) if self._depth > 1 else [picture]
         if self.features == "context":
             return [context_features(band, self.colour) for band in bands]
@@ -144,7 +146,10 @@ class Segmenter(Saveable):
         def scores(tile: Picture) -> Floats:
             return classifier.log_posteriors(self.pyramid(tile)[0])  # (M21)
 
-        return in_tiles(scores, read_image(image), REACH // BLOCK, BLOCK)
+        return in_tiles(scores, self._read(image), REACH // BLOCK, BLOCK)
+
+    def _read(self, image: ImageLike, grey: bool = False) -> Picture:
+        return read_image(photograph(image, self.white), grey)
 
     def _beliefs(self, log_b: Floats) -> Floats:
         return hmm2d.belief_propagation(self.model, log_b, None, NETWORK_ROUNDS, 0).posteriors

@@ -11,7 +11,7 @@ from textbook_vision.hmm2d.learning import map_counts
 from textbook_vision.network import Network, train_network
 
 MOST_BLOCKS = 200_000  # for the classifier, which sees about twice as many while it learns
-HIDDEN, STEPS = (48, 24), 1500
+HIDDEN, STEPS, DECAY = (48, 24), 1500, 0.3
 STATES, MIXED_STATES, MOST_STATES = 14, 4, 64
 ITERATIONS = 6
 
@@ -26,7 +26,8 @@ def classifier(
         chosen = (c >= 0) & (rng.random(c.shape) < share)
         x.append(u[chosen])
         y.append(c[chosen])
-    return train_network(np.concatenate(x), np.concatenate(y), n_classes, HIDDEN, STEPS, rng)
+    samples = np.concatenate(x), np.concatenate(y)
+    return train_network(*samples, n_classes, HIDDEN, STEPS, rng, DECAY)
 
 
 def mesh_of_classes(classes: list[Integers], n_classes: int) -> hmm2d.HMM2D:

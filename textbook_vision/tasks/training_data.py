@@ -8,7 +8,16 @@ from tqdm import tqdm
 
 from textbook_vision import checks
 from textbook_vision.arrays import Array, Integers, Seed
-from textbook_vision.images import ImageLike, Picture, named, read_image, several
+from textbook_vision.images import (
+    ImageLike,
+    Picture,
+    named,
+    photograph,
+    raw_pixels,
+    read_image,
+    several,
+    white_in_16_bits,
+)
 from textbook_vision.label_images import LabelImage, label_value, read_label_image, shared_values
 
 BLURRED = "save label images as PNG, not JPEG, and paint and resize them without smoothing"
@@ -17,23 +26,20 @@ BLURRED = "save label images as PNG, not JPEG, and paint and resize them without
 class TrainingData(NamedTuple):
     """Images, each pixel's index into `classes` (-1 if unlabelled), and the label values.
 
-    A folder of photographs would fill the memory, so `pictures` reads the images one by one.
+    `colour` says whether any image has it. All 16-bit images share one `white`. A folder of
+    photographs would fill the memory, so `pictures` reads the images one by one.
     """
 
     images: list[ImageLike]
     indices: list[Array]
     classes: Integers
+    colour: bool
+    white: int | None
 
     def pictures(self, progress: bool = False) -> Iterator[Picture]:
-        """Each image, as `read_image` gives it."""
-        pairs = zip(self.images, self.indices, strict=True)
-        bar = tqdm(pairs, "Learning", len(self.images), unit="image", disable=not progress)
-        for k, (image, truth) in enumerate(bar):
-            yield matching_picture(image, truth, named(image, f"images[{k}]"))
-
-    def has_colour(self) -> bool:
-        """Whether any image is in colour."""
-        return any(picture.ndim == 3 for picture in self.pictures())
+        """Each image, as floats from 0 to 1."""
+        for image in tqdm(self.images, "Learning", unit="image", disable=not progress):
+            yield read_image(photograph(image, self.white))
 
 
 def training_data(
@@ -62,17 +68,24 @@ def training_data(
     kept = [is_labelled(*each, unlabelled) for each in zip(labels, values, strict=True)]
     classes = np.unique(np.concatenate(values)[np.concatenate(kept)])
     if len(classes) < 2:
-        raise ValueError(f"label_images hold only the classes {classes.tolist()}; two are needed")
+        raise ValueError(
+            f"the label images hold only the classes {classes.tolist()}; two are needed"
+        )
     if len(classes) > most_classes:
         raise ValueError(
-            f"label_images hold {len(classes)} different values and the limit is {most_classes} "
-            f"classes; {BLURRED}"
+            f"the label images hold {len(classes)} different values and the limit is "
+            f"{most_classes} classes; {BLURRED}"
         )
     indices = [
         np.where(keep, classes.searchsorted(own), -1).astype(np.int16)[label.places]
         for label, own, keep in zip(labels, values, kept, strict=True)
     ]
-    return TrainingData(images, indices, classes)
+    pairs = enumerate(zip(images, indices, strict=True))
+    surveys = [surveyed(image, truth, named(image, f"images[{k}]")) for k, (image, truth) in pairs]
+    colours, whites = zip(*surveys, strict=True)
+    return TrainingData(
+        images, indices, classes, any(colours), max(filter(None, whites), default=None)
+    )
 
 
 def checked_labels(source: ImageLike, most_classes: int, name: str) -> LabelImage:
@@ -86,15 +99,18 @@ def checked_labels(source: ImageLike, most_classes: int, name: str) -> LabelImag
     return labels
 
 
-def matching_picture(image: ImageLike, truth: Array, name: str) -> Picture:
-    """The picture, which must be as large as its label image."""
-    picture = read_image(image)
-    if picture.shape[:2] != truth.shape:
+def surveyed(image: ImageLike, truth: Array, name: str) -> tuple[bool, int | None]:
+    """Check an image against its labels. Return whether it has colour, and its 16-bit white."""
+    pixels = raw_pixels(image)
+    if pixels.shape[:2] != truth.shape:
         raise ValueError(
-            f"{name} has {picture.shape[:2]} pixels and its label image has {truth.shape}; "
-            "give one label for each pixel"
+            f"{name} has {pixels.shape[1]} by {len(pixels)} pixels and its label image has "
+            f"{truth.shape[1]} by {len(truth)}; give one label for each pixel"
         )
-    return picture
+    try:
+        return read_image(pixels).ndim == 3, white_in_16_bits(pixels)
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None
 
 
 def kept_seed(rng: Seed) -> int:
