@@ -107,9 +107,10 @@ def _start_workers(count: int) -> None:
     if count > 1:
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:
-            Parallel(count)(delayed(int)() for _ in range(count))
+            started = Parallel(count, return_as="generator")(delayed(int)() for _ in range(count))
         finally:
             signal.signal(signal.SIGINT, handler)
+        list(started)
 
 
 def _from_labels(model: Any, most_classes: int, options: Namespace, console: Console) -> None:
