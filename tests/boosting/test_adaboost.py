@@ -2,7 +2,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
@@ -11,6 +11,7 @@ from textbook_vision.boosting import (
     FeatureValues,
     Stage,
     StrongClassifier,
+    Stump,
     Windows,
     adaboost,
     adaboost_steps,
@@ -138,3 +139,35 @@ def test_bad_input_is_named(call, message):
 def test_a_table_with_one_row_an_example_is_refused():
     with pytest.raises(ValueError, match="with the 1 features of training"):
         adaboost([[1, 2, 3, 4]], [0, 0, 1, 1], 3).predict([[1], [4]])
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 10**6), st.integers(1, 5))
+def test_the_bound_is_the_exponential_loss_and_step_4_takes_half_of_the_votes(seed, rounds):
+    examples, y = noise(seed, 40, 3, 4), np.arange(40) < 15
+    features = haar_features((3, 4))[::9]
+    table = FeatureValues(features, examples)
+    classifier = adaboost(table, y, rounds)
+    margins = sum(
+        alpha * (stump.says_yes(table[:][stump.feature]) - 0.5)
+        for stump, alpha in zip(classifier.stumps, classifier.alphas, strict=True)
+    )
+    loss = (np.exp(-margins[y]).mean() + np.exp(margins[~y]).mean()) / 2
+    assert classifier.error_bound == pytest.approx(loss)  # (B13)
+    assert (classifier.predict(table) == (margins >= 0)).all()
+    stage = Stage.of(classifier, features)
+    total = stage.total(Windows.of(examples))
+    np.testing.assert_allclose(total - stage.threshold, margins, atol=1e-5)
+
+
+def test_exactly_half_of_the_votes_is_a_yes():
+    stumps = (Stump(0, 1.0, 1, 0.2), Stump(0, 3.0, 1, 0.2))
+    assert StrongClassifier(stumps, np.ones(2)).predict([[0, 2, 3]]).tolist() == [True, True, False]
+
+
+@given(problems())
+def test_a_threshold_lies_midway_between_two_values_or_at_the_lowest(problem):
+    values, y, counts = problem
+    stump = best_stump(values, y, counts / counts.sum())
+    row = np.unique(values[stump.feature])
+    assert stump.threshold in [row[0], *(row[1:] + row[:-1]) / 2]

@@ -189,3 +189,27 @@ def test_detecting_loads_neither_opencv_formats_nor_plotting():
 def test_bad_input_is_named(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()
+
+
+def test_scores_are_margins_in_falling_order_and_min_score_cuts_them_off():
+    cascade, image = random_cascade(2, scan=Scan(step=1, min_score=99)), noise(2, 12, 16)
+    found = detect(image, cascade, min_neighbors=0, max_size=8)
+    totals = [totals_of(cascade, image[y : y + 6, x : x + 8])[-1] for x, y, _, _ in found.boxes]
+    margins = np.array(totals) - cascade.stages[-1].threshold
+    np.testing.assert_allclose(found.scores, margins, atol=2e-5)
+    assert found.scores.tolist() == sorted(found.scores, reverse=True)
+    assert found.neighbors.tolist() == [1] * len(totals)
+    assert found.scores[-1] < found.scores[0]
+    best = detect(image, cascade, None, 0, found.scores[0], max_size=8)
+    assert best.scores.tolist() == [s for s in found.scores if s == found.scores[0]]
+    assert len(detect(image, cascade, min_neighbors=1, max_size=8).boxes) == 0
+
+
+def test_a_window_that_only_just_reaches_the_threshold_passes():
+    feature = boosting.haar_features((6, 8))[0]
+    for vote, expected in (1024, [0]), (1023.99, []):  # 1e-5 is lost in rounding 1024 to 32 bits
+        stage = Stage(feature, [0], [[-5, vote]], 1024)
+        flat = Windows.of(np.zeros((1, 6, 8), np.uint8))  # its value, 0, is not below the cut
+        assert run_cascade([stage], flat).indices.tolist() == expected
+    found = detect(noise(0, 6, 8), Cascade((6, 8), [stage]))
+    assert found.features_per_window == found.windows[0] == 1

@@ -128,3 +128,36 @@ def test_coordinates_of_any_integer_type_but_no_fractions_or_colours():
         rectangle_sum(ii, 0.5, 0, 1, 1)
     with pytest.raises(ValueError, match="colour picture"):
         integral_image(np.ones((20, 30, 3)))
+
+
+def test_fractions_and_huge_whole_numbers_are_summed_exactly():
+    assert integral_image([[0.5, 0.25]])[1].tolist() == [0, 0.5, 0.75]
+    assert integral_image([[2**60, 1]])[1].tolist() == [0, 2**60, 2**60 + 1]
+
+
+@pytest.mark.parametrize("shape", [(0, 400), (1, 400), (2, 400, 5)])
+def test_wide_images_of_few_rows_and_tall_stacks(shape):
+    image = noise(0, *shape)
+    assert np.array_equal(integral_image(image)[..., -1, -1], image.sum(axis=(-2, -1)))
+
+
+@pytest.mark.parametrize("tilted", [False, True])
+def test_a_rectangle_is_accepted_exactly_when_its_corners_are_in_the_window(tilted):
+    for x, y, w, h in product(range(-1, 6), range(-1, 3), range(-1, 3), range(-1, 3)):
+        across, down = ([x - h, x + w], [y, y + w + h]) if tilted else ([x, x + w], [y, y + h])
+        if min(w, h, *across, *down) >= 0 and max(across) <= 4 and max(down) <= 3:
+            mask = HaarFeatures((3, 4), [[[x, y, w, h, 3]]], tilted).mask(0)
+            assert mask.sum() == 3 * w * h * (2 if tilted else 1)
+        else:
+            with pytest.raises(ValueError, match="within the window"):
+                HaarFeatures((3, 4), [[[x, y, w, h, 3]]], tilted)
+
+
+def test_weights_are_refused_from_where_twice_their_largest_sum_needs_32_bits():
+    def halves(last):
+        return [[[0, 0, 256, 128, 64], [0, 128, 256, 128, -64], [0, 0, 3, 6, last]]]
+
+    most = (2**31 // (2 * 255) - 64 * 256 * 256) // 18
+    assert len(HaarFeatures((256, 256), halves(most))) == 1
+    with pytest.raises(ValueError, match="overflow"):
+        HaarFeatures((256, 256), halves(most + 1))

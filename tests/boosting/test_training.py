@@ -1,5 +1,7 @@
 from dataclasses import replace
+from fractions import Fraction
 from itertools import islice
+from math import ceil
 
 import numpy as np
 import pytest
@@ -9,9 +11,11 @@ from tests.boosting.oracle import noise, random_cascade
 from textbook_vision.boosting import (
     Augmentation,
     Cascade,
+    FeatureValues,
     Plan,
     Scan,
     Training,
+    best_stump,
     detect,
     haar_features,
     match_boxes,
@@ -21,7 +25,7 @@ from textbook_vision.boosting import (
     training,
 )
 from textbook_vision.boosting.mining import mine_negatives
-from textbook_vision.boosting.training import Examples, stage_steps
+from textbook_vision.boosting.training import Examples, stage_steps, stage_threshold
 
 PLAN = Plan(0.97, 0.4, n_negatives=300, features_per_round=200)
 SCENES = list(noise(0, 4, 70, 90))
@@ -193,3 +197,25 @@ def test_the_command_that_trains_the_face_cascade(tmp_path, monkeypatch, capsys)
     monkeypatch.setattr(train_faces, "PLAN", small)
     train_faces.main([str(tmp_path), str(tmp_path / "out"), "--stages", "1"])
     assert Cascade.load(tmp_path / "out").scan == train_faces.SCAN
+
+
+@pytest.mark.parametrize("n", [1, 7, 10, 100])
+def test_the_threshold_is_the_highest_32_bit_number_that_keeps_the_share_d(n):
+    votes = np.random.default_rng(n).normal(size=n).round(3)
+    votes[0] = 0.5
+    for percent in range(1, 101):
+        threshold = np.float32(stage_threshold(votes, percent / 100))
+        needed = ceil(Fraction(percent * n, 100))
+        assert (votes >= threshold).sum() >= needed > (votes >= np.nextafter(threshold, 9)).sum()
+
+
+def test_a_chained_stage_starts_from_the_weights_of_equation_b12():
+    before, features = random_cascade(0, (7, 9), 1), haar_features((7, 9))[::40]
+    train = Examples(*(x[before.accepts(x)] for x in (corners(1, 90), noise(9, 60, 7, 9))))
+    plan = replace(PLAN, chained=True, features_per_round=None)
+    stage = next(stage_steps(before, features, train, train, plan, np.random.default_rng(0))).stage
+    y = np.repeat([True, False], list(map(len, train)))
+    w = np.exp(np.where(y, -1, 1) * before.totals(np.concatenate(train)))
+    w /= 2 * np.where(y, w[y].sum(), w[~y].sum())
+    error = best_stump(FeatureValues(features, np.concatenate(train))[:], y, w).error
+    assert stage.votes.max() == pytest.approx(np.log((1 - error) / error))

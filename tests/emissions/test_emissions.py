@@ -1,12 +1,20 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import optimize, stats
+from scipy.linalg import eigh
 
 from tests.hmm.oracle import seeds, table
-from textbook_vision.emissions import Bernoulli, Categorical, Gaussian, GaussianMixture, Poisson
+from textbook_vision.emissions import (
+    Bernoulli,
+    Categorical,
+    Gaussian,
+    GaussianMixture,
+    Poisson,
+    Precomputed,
+)
 
 
 def covariances(rng, *shape):
@@ -91,3 +99,123 @@ def test_a_grid_of_states_gives_a_grid_of_observations():
     assert Categorical(np.eye(2), "ab").sample(states).tolist() == [list("abb"), list("baa")]
     far = Gaussian([[0, 0], [100, 100]], np.ones((2, 2))).sample(states, rng=0)
     assert ((far > 50) == states[..., None]).all()
+
+
+@settings(max_examples=25)
+@given(seeds, st.sampled_from([0, 0.5]))
+def test_the_m_step_of_counts_by_a_plain_loop(rng, extra):
+    p, rates = rng.choice([0, 0.2, 0.7, 1], (2, 3)), rng.uniform(1, 4, (2, 3))
+    x, gamma = with_gaps(rng.integers(2, size=(4, 3)), rng), table(rng, 4, 2).T
+    binary, events = Bernoulli(p).reestimate(x, gamma, (), extra), Poisson(rates)
+    events = events.reestimate(3 * x, gamma)
+    for j, k in np.ndindex(2, 3):
+        ones, zeros = (gamma[j, x[:, k] == value].sum() for value in (1, 0))
+        seen = ones + zeros
+        assert_allclose(events.rates[j, k], 3 * ones / seen if seen else rates[j, k])
+        ones, zeros = ones + extra * (p[j, k] != 0), zeros + extra * (p[j, k] != 1)
+        seen = ones + zeros
+        assert_allclose(binary.probabilities[j, k], ones / seen if seen else p[j, k])
+
+
+@settings(max_examples=25)
+@given(seeds)
+def test_the_m_step_of_a_mixture_by_a_plain_loop(rng):
+    w, mu, sigma = table(rng, 2, 3), rng.normal(size=(2, 3, 1)), rng.uniform(1, 3, (2, 3, 1))
+    x, gamma = np.append(rng.normal(size=(6, 1)), [[np.nan]], 0), rng.uniform(0.1, 1, (2, 7))
+    learned = GaussianMixture(w, mu, sigma).reestimate(x, gamma, pseudocount=0.5)
+    for j in range(2):
+        joint = w[j, :, None] * stats.norm.pdf(x[:6, 0], mu[j], sigma[j] ** 0.5)
+        shares = gamma[j, :6] * joint / joint.sum(axis=0)
+        counts = np.where(w[j], shares.sum(axis=1) + 0.5, 0)
+        assert_allclose(learned.weights[j], counts / counts.sum())
+        for k in range(3):
+            expected = np.average(x[:6], 0, shares[k]) if w[j, k] else mu[j, k]
+            assert_allclose(learned.means[j, k], expected)
+
+
+@settings(max_examples=25)
+@given(seeds, st.booleans())
+def test_the_floor_raises_only_the_directions_below_a_share_of_the_datas_variance(rng, diagonal):
+    x, gamma = rng.normal(size=(9, 3)) * [1, 5, 0.1] + [7, -2, 0], table(rng, 9, 2, zeros=0).T
+    gamma[:, :6] = [[1], [0]]
+    start = Gaussian.blank(x, 2, diagonal, floor=0.3)
+    learned, least = start.reestimate(x, gamma), np.diag(0.3 * x.var(axis=0))
+    for weights, ours in zip(gamma, learned.sigma, strict=True):
+        scatter = np.cov(x.T, aweights=weights, ddof=0)
+        values, axes = eigh(scatter * np.eye(3) if diagonal else scatter, least)
+        assert_allclose(axes.T @ ours @ axes, np.diag(np.maximum(values, 1)), atol=1e-9)
+
+
+@pytest.mark.parametrize("gap", [False, True])
+def test_a_constant_column_takes_its_scale_from_its_size(gap):
+    x = np.array([[0, 0.1, -3, 1e6 + k] for k in range(7)] + [[np.nan] * 4] * gap)
+    blank = Gaussian.blank(x, 2, diagonal=True, floor=0.25)
+    assert_allclose(blank.means, [[0, 0.1, -3, 1e6 + 3]] * 2)
+    assert_allclose(blank.covariances, [[1, 0.01, 9, 4]] * 2)
+    learned = blank.reestimate(x, np.ones((2, len(x))))
+    assert_allclose(learned.covariances, [[0.25, 0.0025, 2.25, 4]] * 2)
+
+
+def test_a_column_that_was_never_seen_starts_as_a_standard_normal():
+    blank = Gaussian.blank([[1, np.nan], [5, np.nan]], 1, diagonal=True)
+    assert (blank.means.tolist(), blank.covariances.tolist()) == ([[3, 0]], [[4, 1]])
+
+
+@pytest.mark.parametrize(("variance", "collapsed"), [(1.9, True), (2.1, False)])
+def test_a_state_has_collapsed_within_twice_the_floor(variance, collapsed):
+    x = np.array([[-10.0, 0], [10, 2]])  # variances 100 and 1
+    assert Gaussian(x, [[variance, 1], [50, 1]], floor=0.01).has_collapsed(x) == collapsed
+
+
+def test_free_parameters_by_counting():
+    full = Gaussian(np.zeros((2, 4)), [np.eye(4)] * 2)
+    assert full.free_parameters() == {"means": 8, "covariances": 2 * (4 + 3 + 2 + 1)}
+    mixture = GaussianMixture(np.full((2, 4), 0.25), np.zeros((2, 4, 3)), np.ones((2, 4, 3)))
+    assert mixture.free_parameters() == {"weights": 6, "means": 24, "covariances": 24}
+
+
+@pytest.mark.parametrize(
+    ("model", "seen"),
+    [
+        (Precomputed(2), [-1, -2]),
+        (Poisson([[1, 2, 3]]), [1, None, 0]),
+        (Bernoulli([[0.2, 0.4, 0.9]]), [1, None, 0]),
+        (Gaussian([1], [2]), 0.5),
+    ],
+)
+def test_a_missing_observation_has_probability_one_and_is_not_counted(model, seen):
+    assert not model.log_likelihoods([None, None]).any()
+    assert (model.log_likelihoods([None, seen]) != 0).any(axis=1).tolist() == [False, True]
+    assert model.count_observed(model.encode([seen, None, seen])) == 2
+
+
+def test_a_blank_model_prefers_nothing():
+    assert Bernoulli.blank([[0, 1, 1]], 2).probabilities.tolist() == [[0.5] * 3] * 2
+    assert Poisson.blank([None], 2).rates.tolist() == [1, 1]
+    assert Poisson.blank([[4, 0, 1]], 2).rates.tolist() == [[1] * 3] * 2
+    assert GaussianMixture.blank([1, 2], 2, components=4).weights.tolist() == [[0.25] * 4] * 2
+
+
+def test_a_guess_blurs_its_clusters_by_one_part_in_twenty():
+    x, rng = np.array([[0.0], [30], [90]]), np.random.default_rng(0)
+    rates = Poisson.blank(x, 3).guess(x, rng).rates
+    assert_allclose(np.sort(rates), 0.95 * x[:, 0] + 0.05 * x.mean())
+
+
+def test_guessed_symbol_tables_scatter_about_the_frequencies_plus_one():
+    blank = Categorical.blank([], 4000, symbols="abc")
+    B = blank.guess(blank.encode([*"aaaaab", None]), np.random.default_rng(0)).probabilities
+    assert_allclose(np.median(B / B[:, 2:], axis=0), [6, 2, 1], rtol=0.1)
+    assert np.mean(B[:, 0] < B[:, 2]) == pytest.approx(1 / 7, abs=0.02)  # for exponential tilts
+
+
+def test_a_mixture_starts_from_blurred_clusters_within_each_state(monkeypatch):
+    monkeypatch.setattr("textbook_vision.emissions.mixture.SETTLING_STEPS", 0)
+    x = np.array([[0.0], [0], [0], [10], [50], [70]])
+    gamma = np.array([[0.9, 0.8, 0.7, 0.6, 0, 0.3], [0.1, 0.2, 0.3, 0.4, 1, 0.7]])
+    start = GaussianMixture.blank(x, 2).fit(x, gamma, np.random.default_rng(0))
+    for j, clusters in enumerate([(0, 10), (50, 70)]):
+        shares = [gamma[j] * (0.95 * (x[:, 0] == centre) + 0.025) for centre in clusters]
+        order, totals = start.means[j, :, 0].argsort(), np.sum(shares, axis=1)
+        assert_allclose(start.means[j, order], [np.average(x, 0, w) for w in shares])
+        assert_allclose(start.weights[j, order], totals / totals.sum())

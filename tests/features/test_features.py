@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 import pywt
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.fft import dctn
 from scipy.ndimage import correlate1d
+from scipy.stats import expon
 
 from tests.hmm.oracle import seeds
 from textbook_vision import features
@@ -77,3 +78,36 @@ def test_context_reaches_as_far_as_it_says_and_no_further():
     first = features.context_features(image)[:, 0]
     assert_allclose(features.context_features(image[:, : 4 + REACH])[:, 0], first, atol=1e-6)
     assert not np.allclose(features.context_features(image[:, : REACH - 8])[:, 0], first, atol=1e-6)
+
+
+@settings(max_examples=10)
+@given(seeds)
+def test_a_neighbour_outside_the_image_makes_no_difference(rng):
+    u = features.dct_features(rng.random((12, 16)))
+    assert not u[0, :, 6].any()
+    assert not u[:, 0, 7].any()
+
+
+@settings(max_examples=10)
+@given(seeds, st.integers(1, 4))
+def test_each_band_is_the_scaled_low_band_of_the_next(rng, resolutions):
+    image, unit = 1.0 * (rng.random((21, 9)) < 0.5), 2 ** (resolutions + 1)
+    band = np.pad(image, [(0, -21 % unit), (0, -9 % unit)], "symmetric")
+    pyramid = features.wavelet_pyramid(image, resolutions)
+    assert len(pyramid) == resolutions
+    for ours in reversed(pyramid):
+        assert_allclose(ours, band.clip(0, 1), atol=1e-6)
+        band = pywt.dwt2(band, "db2", "periodization")[0] / 2
+
+
+@settings(max_examples=10)
+@given(seeds)
+def test_document_features_from_a_histogram_of_the_window(rng):
+    image = rng.random((12, 20)) ** 6
+    sizes = np.abs(pywt.dwt2(image[:, 4:16], "haar")[1]).ravel()
+    edges = np.array([0, 1.25, 2.75, 5.25, 10.25, 20.25, 40.25, 80.25, np.inf]) / 255
+    seen, scale = np.histogram(sizes, edges)[0] / sizes.size, sizes.mean() + 0.001
+    fitted = np.diff(expon.cdf(edges, scale=scale))
+    distance = sum((s - f) ** 2 / (f + 0.001) for s, f in zip(seen, fitted, strict=True))
+    expected = [np.log(distance + 0.01), seen @ seen, np.log(scale), image[4:8, 8:12].mean()]
+    assert_allclose(features.document_features(image, window=3)[1, 2], expected, atol=1e-5)

@@ -2,7 +2,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
@@ -73,3 +73,30 @@ def test_counts_cross_neither_the_end_of_a_sequence_nor_a_gap():
 def test_an_order_that_would_fill_the_memory_is_refused():
     with pytest.raises(ValueError, match="lower the order"):
         estimate_chain("abcdefghijklmnopqrstuvwxyz", order=9)
+
+
+@settings(max_examples=30)
+@given(seeds, st.integers(1, 3), st.sampled_from([0.5, 2]))
+def test_estimation_counts_openings_and_moves_of_any_order(rng, k, extra):
+    data = [rng.integers(3, size=length).tolist() for length in (k, 1, 9, k + 1)]
+    openings, moves = np.full((3,) * k, extra, float), np.full((3,) * (k + 1), extra, float)
+    for z in (z for z in data if len(z) >= k):
+        openings[*z[:k]] += 1
+        for t in range(k, len(z)):
+            moves[*z[t - k : t + 1]] += 1
+    chain = estimate_chain(Sequences(data), k, range(3), extra)
+    assert_allclose(chain.initial, openings / openings.sum())
+    assert_allclose(chain.transition, moves / moves.sum(axis=-1, keepdims=True))
+
+
+@settings(max_examples=40)
+@given(seeds, st.integers(2, 6))
+def test_states_that_are_left_for_good_have_no_share_in_the_long_run(rng, n):
+    A = table(rng, n, n, zeros=0.7)
+    long_run = np.linalg.matrix_power((A + np.eye(n)) / 2, 2**20)  # lazy, so not periodic
+    chain = MarkovChain(np.eye(n)[0], A)
+    if np.allclose(long_run, long_run[0]):
+        assert_allclose(chain.stationary(), long_run[0], atol=1e-7)
+    else:
+        with pytest.raises(ValueError, match="sets of states"):
+            chain.stationary()

@@ -4,11 +4,11 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from tests.hmm.oracle import all_paths, cases, lane_lengths, lanes_of, seeds
+from tests.hmm.oracle import all_paths, cases, lane_lengths, lanes_of, marginals, seeds
 from textbook_vision import hmm
 from textbook_vision.emissions import Categorical
 from textbook_vision.examples import seaweed_model
@@ -89,3 +89,24 @@ def test_posterior_paths_occur_as_often_as_their_probability():
         assert all(paths[path] > 0 for path in counts)
         expected = np.array(list(paths.values())) / sum(paths.values())
         assert_allclose([counts[path] / 20000 for path in paths], expected, atol=0.01)
+
+
+@settings(max_examples=20)
+@given(cases())
+def test_posterior_decoding_takes_the_likeliest_state_of_each_step_in_each_sequence(case):
+    model, y = case
+    decoded = hmm.posterior_decoding(model, hmm.Sequences([y, y[:2]]))
+    for states, seen in zip(decoded, [y, y[:2]], strict=True):
+        joint = marginals(all_paths(model, seen), model.n_states)
+        assert_allclose(joint[range(len(seen)), states], joint.max(axis=1))
+
+
+@settings(max_examples=20)
+@given(seeds, st.integers(1, 4), st.integers(1, 3))
+def test_theta_is_the_cheapest_way_to_each_node_and_nodes_are_free_by_default(rng, T, M):
+    d = rng.normal(size=(T - 1, M, M))
+    theta = np.full((T, M), np.inf)
+    for z in (z for t in range(T) for z in product(range(M), repeat=t + 1)):
+        cost = sum(d[t, j, i] for t, (j, i) in enumerate(pairwise(z)))
+        theta[len(z) - 1, z[-1]] = min(theta[len(z) - 1, z[-1]], cost)
+    assert_allclose(hmm.minimum_cost_path(d).theta, theta)

@@ -115,3 +115,8 @@ def test_an_impossible_sequence_is_named_at_its_first_impossible_step(call):
         call(model, y)
     with pytest.raises(ValueError, match=r"observations\[1\]\[151\]"):
         call(model, hmm.Sequences([[0, 1], y, [0]]))
+
+
+def test_log_joint_needs_a_state_for_each_observation():
+    with pytest.raises(ValueError, match="one state for each observation"):
+        hmm.log_joint(seaweed_model(), ["sun"], DAYS)

@@ -203,3 +203,39 @@ def test_a_collapsed_state_among_missing_entries_keeps_a_steady_floor():
     y = hmm.sample(model, 90, rng).observations
     y[rng.random(y.shape) < 0.2] = np.nan
     assert np.diff(hmm.baum_welch(model, y, max_iterations=8, tolerance=0).history).min() > -1e-8
+
+
+def test_a_pseudocount_evens_out_the_first_state():
+    model = hmm.HMM([0.3, 0.7, 0], np.eye(3), Categorical(np.eye(3)))
+    fit = hmm.baum_welch(model, hmm.Sequences([[0], [0], [0]]), max_iterations=1, pseudocount=0.5)
+    assert_allclose(fit.model.initial, [3.5 / 4, 0.5 / 4, 0])
+
+
+def test_restarts_begin_sticky_and_free_in_turn_and_the_best_end_wins(monkeypatch):
+    starts, fits = [], []
+
+    def recorded(start, *arguments):
+        starts.append(start)
+        fits.append(hmm.baum_welch(start, *arguments))
+        return fits[-1]
+
+    monkeypatch.setattr(hmm.selection, "baum_welch", recorded)
+    best = hmm.fit_hmm([0, 1, 1, 0, 2, 2, 2, 1], 3, restarts=60, max_iterations=2)
+    assert best.history[-1] == max(fit.history[-1] for fit in fits)
+    A = np.array([start.transition for start in starts])
+    assert_allclose(A[::2].mean(axis=0), 0.8 * np.eye(3) + 0.2 / 3, atol=0.015)
+    assert_allclose(A[1::2].mean(axis=0), 1 / 3, atol=0.05)
+    assert 2.5 < (A[1::2].max(axis=2) / A[1::2].min(axis=2)).max() <= 3
+
+
+@pytest.mark.parametrize("y", [[None, None], [None, 2]])
+def test_bic_has_no_penalty_below_two_observations(y):
+    deviance = -2 * hmm.log_likelihood(seaweed_model(), y)
+    assert hmm.bic(seaweed_model(), y) == pytest.approx(deviance)
+
+
+def test_criteria_add_up_over_sequences():
+    model, y = seaweed_model(), [[0, 3], [1, 1, 2]]
+    deviance = -2 * np.log([sum(all_paths(model, one).values()) for one in y]).sum()
+    assert hmm.aic(model, hmm.Sequences(y), ["initial"]) == pytest.approx(deviance + 2 * 15)
+    assert hmm.bic(model, hmm.Sequences(y)) == pytest.approx(deviance + 17 * np.log(5))

@@ -1,5 +1,6 @@
 from collections import Counter
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from numpy.testing import assert_allclose
 from tests.hmm.oracle import seeds, table
 from tests.hmm2d import oracle
 from textbook_vision import hmm, hmm2d
-from textbook_vision.emissions import GaussianMixture
+from textbook_vision.emissions import GaussianMixture, Precomputed
 
 
 @given(oracle.cases())
@@ -96,3 +97,21 @@ def test_known_classes_make_a_large_grid_affordable():
     drawn = hmm2d.sample(model, (70, 75), rng=0)
     best = hmm2d.exact_viterbi(model, drawn.features, drawn.classes)
     assert (best.states == drawn.states).all()
+
+
+@pytest.mark.parametrize("M", [1, 2, 3, 5])
+def test_a_copying_table_shares_p_among_the_neighbours_states(M):
+    a = hmm2d.copying_transition(M, 0.7)
+    for m, n, state in product(range(M + 1), range(M + 1), range(M)):
+        copies = {m, n} - {M}
+        if len(copies) in (0, M):
+            expected = 1 / M
+        else:
+            expected = 0.7 / len(copies) if state in copies else 0.3 / (M - len(copies))
+        assert a[m, n, state] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("classes", [[0, -1], [0, 2], [0, 0.5]])
+def test_the_class_of_a_state_is_a_whole_number_below_m(classes):
+    with pytest.raises(ValueError, match=r"classes\[1\] .* from 0 to 1"):
+        hmm2d.HMM2D(hmm2d.copying_transition(2, 0.7), Precomputed(2), classes)

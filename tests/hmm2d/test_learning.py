@@ -110,3 +110,40 @@ def test_a_pure_parent_starts_with_children_of_its_own_class_only():
     model = hmm2d.initial_multiresolution([pyramid], [[1, 1, 1], [2, 1]], [classes])
     possible = (model.finer[0].transition > 0).any(axis=(1, 2))
     assert possible.tolist() == [[True, True, False], [False, False, True], [True, True, True]]
+
+
+@settings(max_examples=20)
+@given(seeds, st.sampled_from([None, 1, 2, 3]))
+def test_a_step_of_viterbi_training_counts_the_best_pyramid_and_the_seams(rng, side):
+    model = oracle.random_pyramid_model(rng, (3, 2))
+    images = [hmm2d.sample_pyramid(model, shape, rng).features for shape in [(3, 5), (4, 2)]]
+    top, fine, score = np.full((4, 4, 3), 0.25), np.full((3, 3, 3, 2), 0.25), 0
+    for u in images:
+        (parents, children), log_p, _ = hmm2d.multiresolution_viterbi(model, u, 5, side)
+        score += log_p
+        for (i, j), (m, n, state) in oracle.triples(parents, 3):
+            cut = (m if i % side else 3, n if j % side else 3) if side else (m, n)
+            for context in {(m, n), cut}:
+                top[*context, state] += 1
+        for parent, here in oracle.family_places(parents):
+            for _, triple in oracle.triples(children[here], 2):
+                fine[parent][triple] += 1
+    fit = hmm2d.viterbi_training(model, images, None, 5, side, max_iterations=1, pseudocount=0.25)
+    assert_allclose(fit.history[0], score)
+    assert_allclose(fit.model.coarse.transition, normalised(top))
+    assert_allclose(fit.model.finer[0].transition, normalised(fine))
+
+
+@pytest.mark.parametrize(("shape", "pseudocount"), [((3, 4), 0), ((3, 4), 50), ((1, 1), 5)])
+def test_learning_stops_when_the_score_moves_by_a_small_share_of_its_size_or_of_one(
+    shape, pseudocount
+):
+    rng = np.random.default_rng(5)
+    model = oracle.random_mesh(rng, 2)
+    u = hmm2d.sample(model, shape, rng).features
+    options = {"exact": True, "pseudocount": pseudocount}
+    old, new = (step.score for step in islice(hmm2d.em_steps(model, [u], **options), 2))
+    share = abs(new - old) / max(-old, 1)
+    for factor in 0.99, 1.01:
+        fit = hmm2d.em(model, [u], max_iterations=1, tolerance=factor * share, **options)
+        assert fit.converged == (factor > 1)

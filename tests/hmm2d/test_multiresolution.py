@@ -121,3 +121,27 @@ def test_a_pyramid_of_the_wrong_shape_is_named():
         hmm2d.multiresolution_viterbi(model, np.zeros((2, 2), int))
     with pytest.raises(ValueError, match="transitions for 2 parent states"):
         hmm2d.MHMM(oracle.random_mesh(np.random.default_rng(0), 3), model.finer)
+
+
+def test_the_finer_resolutions_are_a_list_of_resolutions():
+    model = oracle.random_pyramid_model(np.random.default_rng(0), (2, 2))
+    for finer in model.finer[0], [*model.finer, model.coarse]:
+        with pytest.raises(TypeError, match="a list of Resolutions"):
+            hmm2d.MHMM(model.coarse, finer)
+
+
+@settings(max_examples=10)
+@given(cases([((2, 3, 2), (1, 3))]))
+def test_classes_are_those_of_the_finest_states(case):
+    model, u, c = case
+    finest = model.layers[-1]
+    whole = hmm2d.multiresolution_posteriors(model, u, c)
+    by_class = [whole.posteriors[-1][..., finest.classes == k].sum(axis=2) for k in (0, 1)]
+    assert_allclose(np.choose(whole.classes, by_class), np.max(by_class, axis=0))
+    best, drawn = hmm2d.multiresolution_viterbi(model, u), hmm2d.sample_pyramid(model, (2, 1), 0)
+    for result in best, drawn:
+        assert (result.classes == finest.classes[result.states[-1]]).all()
+    assert_allclose(
+        np.exp(best.log_probability),
+        oracle.pyramid_joint(model, best.states, u, [np.full(x.shape, -1) for x in u]),
+    )

@@ -2,7 +2,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from numpy.testing import assert_allclose
 
 from tests.hmm.oracle import seeds, table
@@ -87,3 +87,31 @@ def test_refinement_mends_an_impossible_map_or_says_that_it_cannot():
     assert not hmm2d.refine(one_colour, u, flawed).states.any()
     with pytest.raises(ValueError, match="no change of single rows"):
         hmm2d.refine(one_colour, u, flawed, classes=flawed)
+
+
+@settings(max_examples=10)
+@given(seeds)
+def test_damping_keeps_its_share_of_the_old_message(rng):
+    model = hmm2d.HMM2D(table(rng, 4, 4, 3, zeros=0), Precomputed(3))
+    u = rng.normal(size=(1, 1, 3))  # one block, whose factor always says the same
+    steps = hmm2d.belief_propagation_steps(model, u, damping=0.3)
+    for k, L in enumerate(islice(steps, 4)):
+        belief = np.exp(u) * (0.3**k + (1 - 0.3**k) * model.transition[3, 3])
+        assert_allclose(L, belief / belief.sum())
+
+
+def test_propagation_stops_when_no_belief_rises_or_falls_by_the_tolerance():
+    rng = np.random.default_rng(0)
+    model = oracle.random_mesh(rng, 3)
+    u = hmm2d.sample(model, (3, 4), rng).features
+    moves = np.diff(list(islice(hmm2d.belief_propagation_steps(model, u), 6)), axis=0)
+    for k, largest in enumerate(np.abs(moves).max(axis=(1, 2, 3)), start=1):
+        for factor in 0.999, 1.001:
+            beliefs = hmm2d.belief_propagation(model, u, None, k, factor * largest)
+            assert beliefs.converged == (factor > 1)
+
+
+def test_a_very_unlikely_transition_is_not_taken_for_an_impossible_one():
+    model = hmm2d.HMM2D(np.tile([1, 1e-300], (3, 3, 1)), Precomputed(2))
+    u = np.tile([0.0, -500.0], (2, 3, 1))
+    assert hmm2d.belief_propagation(model, u, damping=0).posteriors.min() > 0

@@ -106,3 +106,26 @@ FAULTS = {
 def test_bad_input_is_explained(message):
     with pytest.raises(ValueError, match=message):
         FAULTS[message]()
+
+
+@given(problems(), st.sampled_from(SCHEDULES))
+def test_relaxation_stops_at_the_first_object_without_a_label(problem, schedule):
+    *earlier, last = discrete_relaxation_steps(problem, schedule)
+    assert all(all(step.labels.values()) for step in earlier)
+    assert (last.outcome == "unique") == ({*map(len, last.labels.values())} == {1})
+
+
+@pytest.mark.parametrize(
+    ("label", "words"),
+    [
+        ("oak", "an oak"),
+        ("fir", "a fir"),
+        ("ox", "an ox"),
+        ("x", "x"),
+        ("Elm", "Elm"),
+        ("a1", "a1"),
+    ],
+)
+def test_only_a_common_noun_gets_an_article(label, words):
+    (removal,) = discrete_relaxation(Problem("p", [label, 0], [Unary("p", [0])])).removals
+    assert str(removal).startswith(f"p cannot be {words}: ")

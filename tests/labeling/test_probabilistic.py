@@ -2,9 +2,10 @@ from itertools import islice, product
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from scipy.optimize import brentq
 
 from tests.hmm.oracle import seeds, table
 from textbook_vision.labeling import (
@@ -140,3 +141,58 @@ def test_learned_compatibilities_improve_a_noisy_image():
 def test_bad_input_is_explained(arguments, message):
     with pytest.raises(ValueError, match=message):
         probabilistic_relaxation(*arguments)
+
+
+def nearest_distribution(v):
+    level = brentq(lambda x: np.maximum(v - x, 0).sum() - 1, v.min() - 2, v.max())
+    return np.maximum(v - level, 0)
+
+
+@settings(max_examples=40)
+@given(cases(), st.sampled_from([0.01, 1, 30]))
+def test_a_step_by_the_gradient_against_differences_of_f(case, unit):
+    P, r, c = case
+    r = unit * (r + (1 - np.eye(len(r))))  # unlike neighbours fit, so a whole step may overshoot
+    nudges = np.eye(P.size).reshape(-1, *P.shape)
+    slope = np.reshape([F(P + e, r, c) - F(P - e, r, c) for e in nudges], P.shape) / 2
+    symmetric = run(P, r, c, "symmetric", n=2)[1].probabilities
+    assert_allclose(symmetric * (P * slope).sum(axis=1, keepdims=True), P * slope, atol=1e-9)
+    whole = np.array([nearest_distribution(v) for v in P + slope / slope.max()]) - P
+    parabola = np.polyfit([0, 1, 2], [F(P + t * whole, r, c) for t in range(3)], 2)
+    shares = np.linspace(0, 1, 10001)
+    t = shares[np.polyval(parabola, shares).argmax()]
+    assert_allclose(run(P, r, c, "gradient", n=2)[1].probabilities, P + t * whole, atol=1e-4)
+
+
+@settings(max_examples=20)
+@given(seeds, st.sampled_from([0, 0.5, 3]))
+def test_the_three_forms_of_learned_compatibility_by_counting(rng, pseudocount):
+    image, counts = rng.permutation([0] * 9 + [1] * 4 + [2] * 2).reshape(3, 5), np.zeros((3, 3))
+    for p, q in product(np.ndindex(3, 5), repeat=2):
+        counts[image[p], image[q]] += np.abs(np.subtract(p, q)).sum() == 1
+    share = counts.sum(axis=0) / counts.sum()
+    chance = share[:, None] * share
+    joint = (counts + 9 * pseudocount * chance) / (counts.sum() + 9 * pseudocount)
+    for form, divisor in {"balanced": chance**0.5, "conditional": share, "ratio": chance}.items():
+        assert_allclose(learn_compatibilities([image], 3, None, pseudocount, form), joint / divisor)
+
+
+def test_relaxation_stops_when_no_probability_moves_by_the_tolerance():
+    rng = np.random.default_rng(0)
+    P, r = table(rng, 3, 4, 3, zeros=0), table(rng, 3, 3, zeros=0)
+    start, step = run(P, r, n=2)
+    largest = np.abs(step.probabilities - start.probabilities).max()
+    for tolerance, settled in (largest, False), (1.001 * largest, True):
+        assert (
+            probabilistic_relaxation(P, r, max_iterations=1, tolerance=tolerance).converged
+            == settled
+        )
+    assert (step.labels == step.probabilities.argmax(axis=2)).all()
+
+
+@pytest.mark.parametrize(
+    "P", [[[0.2, 0.3], [0.8, 0.7]], [[1.5, -0.5], [0, 1]], [[0.5, 0.4], [0, 1]], [[1, 0.2], [0, 1]]]
+)
+def test_every_row_must_be_a_distribution(P):
+    with pytest.raises(ValueError, match=r"probabilities\[0"):
+        probabilistic_relaxation(P, np.eye(2), PAIR)

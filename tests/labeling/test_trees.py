@@ -1,14 +1,22 @@
 import operator
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
+import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.hmm.oracle import seeds
-from tests.labeling.oracle import problems, solutions
+from tests.labeling.oracle import locally_consistent, problems, solutions
 from textbook_vision.examples.office import office_problem
-from textbook_vision.labeling import Pairwise, Problem, all_interpretations, best_interpretation
+from textbook_vision.labeling import (
+    Pairwise,
+    Problem,
+    Unary,
+    all_interpretations,
+    best_interpretation,
+    interpretation_tree_steps,
+)
 
 
 @given(problems(), st.booleans())
@@ -55,3 +63,32 @@ def test_a_tree_deeper_than_pythons_recursion_limit():
 def test_a_gap_in_the_qualities_is_named():
     with pytest.raises(ValueError, match="'a' as 'y'"):
         best_interpretation(Problem("a", "xy"), {"a": {"x": 1}})
+
+
+@settings(max_examples=40)
+@given(seeds, st.integers(1, 4))
+def test_a_node_cannot_win_exactly_when_no_leaf_below_it_beats_the_best_so_far(rng, n):
+    gains, best = rng.integers(-3, 4, (n, 3)), -np.inf
+    problem = Problem(range(n), range(3), [Pairwise(pairwise(range(n)), operator.ne)])
+    nodes = list(interpretation_tree_steps(problem, lambda i, k: gains[i, k]))
+    assert [gains[0, node.labels[0]] for node in nodes if len(node.labels) == 1] == sorted(
+        gains[0], reverse=True
+    )
+    for labels, quality, verdict in nodes:
+        rests = product(range(3), repeat=n - len(labels))
+        hopeless = max(gains[range(n), [*labels, *rest]].sum() for rest in rests) <= best
+        assert quality == gains[range(len(labels)), labels].sum()
+        assert (verdict == "cannot win") == hopeless
+        if not hopeless:
+            assert (verdict == "inconsistent") == any(a == b for a, b in pairwise(labels))
+        best = quality if verdict == "solution" else best
+    search = best_interpretation(problem, lambda i, k: gains[i, k], cutoff=best)
+    assert (search.quality, search.complete) == (best, False)
+
+
+@given(problems())
+def test_looking_ahead_opens_a_node_exactly_when_relaxation_leaves_it_possible(problem):
+    for labels, quality, verdict in interpretation_tree_steps(problem, look_ahead=True):
+        chosen = [Unary([i], [k]) for i, k in zip(problem.objects, labels, strict=False)]
+        rest = Problem(problem.objects, problem.labels, [*problem.constraints, *chosen])
+        assert (verdict != "inconsistent", quality) == (all(locally_consistent(rest).values()), 0)

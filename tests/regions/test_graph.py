@@ -1,8 +1,9 @@
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
@@ -202,3 +203,44 @@ FAULTS = {
 def test_bad_input_is_explained(message):
     with pytest.raises(ValueError, match=message):
         FAULTS[message]()
+
+
+def test_costs_of_nodes_alone_or_of_arcs_alone_follow_a_merge():
+    graph = RegionGraph.from_labels([[1, 2], [3, 3]])
+    assert graph.with_costs(nodes={1: 5, 2: 7}).merge(2, 1).node_costs == {2: 12}
+    assert graph.with_costs(arcs={(3, 1): 5, (2, 3): 7}).merge(2, 1).arc_costs == {(2, 3): 12}
+    with pytest.raises(ValueError, match="no region 9"):
+        graph.with_costs(nodes={9: 0})
+
+
+@settings(max_examples=25)
+@given(rasters(dimensions=[2]))
+def test_a_segment_runs_between_its_regions_from_its_lesser_end(raster):
+    labels, _ = raster
+    dual, ends = DualGraph.from_labels(labels), Counter()
+    owner = dict(np.ndenumerate(labels))
+    for regions, path in dual.segments:
+        assert path <= path[::-1]
+        assert path[0] in dual.junctions or path[0] == path[-1] == min(path)
+        ends.update([path[0], path[-1]])
+        for (r, c), end in map(sorted, pairwise(path)):
+            other = {(r, c + 1): (r - 1, c), (r + 1, c): (r, c - 1)}[end]
+            assert regions == {owner.get((r, c), OUTSIDE), owner.get(other, OUTSIDE)}
+    assert dual.junctions == tuple(sorted(corner for corner in ends if ends[corner] > 2))
+
+
+@settings(max_examples=25)
+@given(rasters())
+def test_networkx_gets_the_measurements_of_the_pixels(raster):
+    labels, image = raster
+    graph = RegionGraph.from_labels(labels, image)
+    network = graph.to_networkx()
+    assert set(network) == set(graph.regions)
+    for i, node in network.nodes.items():
+        assert_allclose(node["centroid"], np.argwhere(labels == i).mean(axis=0))
+        assert_allclose(node["mean"], image[labels == i].mean(axis=0))
+        assert graph.neighbours(i) == sorted(network[i])
+    for (i, j), ours in zip(graph.edges, graph.mean_difference, strict=True):
+        assert_allclose(ours, np.linalg.norm(network.nodes[i]["mean"] - network.nodes[j]["mean"]))
+    costly = graph.with_costs(dict.fromkeys(graph.regions.tolist(), 3)).to_networkx()
+    assert {cost for _, cost in costly.nodes(data="cost")} == {3}

@@ -3,7 +3,7 @@ from itertools import islice, product
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -99,3 +99,68 @@ def test_a_seeded_start_and_the_stall_test():
 def test_a_bad_code_string_is_explained(code, message):
     with pytest.raises(ValueError, match=message):
         ball_on_lawn().confidence(code)
+
+
+@pytest.mark.parametrize(("size", "length"), [(4, 4), (5, 3), (2, 2)])
+def test_children_come_in_pairs_from_two_parents_and_one_inner_cut(size, length):
+    start, broods, cuts = np.arange(size).repeat(length).reshape(size, length), [], set()
+
+    def keep(children, _):
+        broods.append(children.tolist())
+        return children
+
+    for seed in range(20):
+        list(islice(genetic.genetic_steps(start, lambda s: np.ones(len(s)), keep, rng=seed), 2))
+    for brood in broods:
+        assert len({child[0] for child in brood}) >= len(brood) - size % 2 == size - size % 2
+        for child, twin in zip(brood, brood[(size + 1) // 2 :], strict=False):
+            cuts.add(cut := child.count(child[0]))
+            assert child == [child[0]] * cut + [twin[0]] * (length - cut)
+            assert twin == [twin[0]] * cut + [child[0]] * (length - cut)
+    assert cuts == set(range(1, length))
+
+
+@settings(max_examples=40)
+@given(seeds, SELECTIONS, st.booleans())
+def test_who_survives_a_generation(rng, selection, elitism):
+    landscape, broods = rng.integers(4, size=(3, 3)).astype(float), []
+
+    def strangers(children, _):
+        broods.append(rng.integers(3, size=children.shape))
+        return broods[-1].copy()
+
+    def score(string):
+        return landscape[tuple(string)]
+
+    start = rng.integers(3, size=(5, 2))
+    steps = genetic.genetic_steps(start, lambda s: score(s.T), strangers, selection, elitism, rng)
+    expected = met = start.tolist()
+    for generation in islice(steps, 4):
+        brood = broods[-1].tolist() if broods else None
+        if brood and selection == "keep-the-best":
+            pool = brood + expected
+            order = sorted(range(10), key=lambda k: (pool[k] in pool[:k], -score(pool[k])))
+            expected = [pool[k] for k in order[:5]]
+        elif brood:
+            if elitism and max(map(score, brood)) < max(map(score, met)):
+                brood[brood.index(min(brood, key=score))] = max(met, key=score)
+            expected = brood
+        met = met + expected
+        assert generation.population.tolist() == expected
+        assert generation.best.tolist() == max(met, key=score)
+
+
+@pytest.mark.parametrize("n_labels", [1, 2, 4])
+def test_a_mutation_leads_to_each_other_label_alike(n_labels):
+    mutants = genetic.mutate(np.zeros((3000, 1), int), np.random.default_rng(0), n_labels)
+    expected = [0] + [1 / (n_labels - 1)] * (n_labels - 1) if n_labels > 1 else [1]
+    assert_allclose(np.bincount(mutants.ravel()) / 3000, expected, atol=0.03)
+
+
+def test_a_first_guess_is_kept_once_and_mutated_for_the_rest():
+    scene = ball_on_lawn()
+    guess = [scene.labels.index(label) for label in "LBBLB"]
+    runs = [genetic_interpretation_steps(scene, "LBBLB", 3, rng=seed) for seed in range(100)]
+    changed = np.mean([next(run).population != guess for run in runs], axis=(0, 2))
+    assert changed[0] == 0
+    assert_allclose(changed[1:], 1 / 5, atol=0.06)

@@ -3,8 +3,10 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from numpy.testing import assert_allclose
+from scipy.special import softmax
+from scipy.stats import multivariate_normal
 
 from tests.hmm.oracle import seeds, table
 from tests.regions.test_graph import rasters
@@ -126,3 +128,100 @@ def test_learned_tables_know_that_contrast_separates_labels():
     result = semantic_merging(test, tables)
     assert len(result.graph) == 3
     assert (result.graph.paint(result.labels) == truth).all()
+
+
+def tiled(rng, rows, columns):
+    """A graph of oblongs of unequal sizes, and a tracing that leaves the first one out."""
+    labels = np.arange(rows * columns).reshape(rows, columns)
+    labels = labels.repeat(rng.integers(1, 4, rows), 0).repeat(rng.integers(1, 4, columns), 1)
+    truth = np.where(labels, rng.choice([-1, 0, 1, 2], labels.shape, p=[0.1, 0.2, 0.3, 0.4]), -1)
+    return RegionGraph.from_labels(labels, rng.random(labels.shape)), truth
+
+
+def looks(graph):
+    """[region, property] and [boundary, property]."""
+    places = (graph.moments.centroid.T + 0.5) / graph.shape
+    edges = np.c_[graph.boundaries.contrast, graph.mean_difference]
+    return np.c_[graph.moments.mean.T, places], edges
+
+
+@settings(max_examples=10)
+@given(seeds)
+def test_learned_tables_and_equation_10_39_by_a_plain_loop(rng):
+    graphs, truths = zip(tiled(rng, 4, 5), tiled(rng, 3, 7), strict=True)
+    tables, pixels, boundaries = learn_tables(graphs, truths, 3), [[], [], []], []
+    for graph, truth in zip(graphs, truths, strict=True):
+        regions, edges = looks(graph)
+        for k in range(3):
+            pixels[k] += list(graph.paint(regions)[truth == k])
+        own = [truth[(graph.label_image == i) & (truth >= 0)] for i in graph.regions]
+        for (i, j), x in zip(graph.pairs, edges, strict=True):
+            if len(own[i]) and len(own[j]):
+                boundaries.append((x, np.bincount(own[i]).argmax(), np.bincount(own[j]).argmax()))
+    limits = np.percentile([x for x, _, _ in boundaries], [50, 75, 90], axis=0)
+    counts = np.zeros((4, 4, 3, 3))
+    for x, k, m in boundaries:
+        counts[*(x > limits).sum(axis=0), k, m] += 1
+        counts[*(x > limits).sum(axis=0), m, k] += 1
+    counts += (counts.mean(axis=(0, 1)) + 1) / 100
+    balanced = counts / np.sqrt(np.outer(*[counts.sum(axis=(0, 1, 2))] * 2))
+
+    graph, _ = tiled(rng, 5, 6)
+    regions, edges = looks(graph)
+    for x, ours in zip(edges, tables.boundaries(graph), strict=True):
+        cell = balanced[*(x > limits).sum(axis=0)]
+        assert_allclose(ours, cell / cell.sum())
+    observations = np.maximum(graph.moments.area / graph.label_image.size * (20 + 21) / 2, 1)
+    laws = [multivariate_normal(np.mean(x, 0), np.cov(x, rowvar=False, ddof=0)) for x in pixels]
+    evidence = np.transpose([observations * law.logpdf(regions) for law in laws])
+    expected = softmax(evidence + np.log(list(map(len, pixels))), axis=1)
+    assert_allclose(tables.regions(graph), expected, atol=1e-9)
+
+
+@settings(max_examples=30)
+@given(seeds)
+def test_a_round_joins_regions_to_larger_ones_that_stay_put(rng):
+    graph, _ = tiled(rng, 3, 4)
+    scores = dict(zip(graph.edges, rng.normal(size=17), strict=True))
+    target, area = {}, graph.moments.area
+    for i in graph.regions:
+        best = max((edge for edge in scores if i in edge), key=scores.get)
+        j = sum(best) - i
+        if scores[best] > -0.5 and (area[i], -i) < (area[j], -j):
+            target[i] = j
+    moves = {i: j for i, j in target.items() if j not in target}
+    hosts = [moves.get(i, i) for i in graph.regions]
+    rounds = merging.merge_while(graph, lambda _: np.array([*scores.values()]), lambda s: s > -0.5)
+    assert (next(rounds).label_image == graph.paint([hosts.index(h) for h in hosts])).all()
+
+
+def test_each_threshold_is_as_strict_as_the_book_prints_it():
+    graph = RegionGraph.from_labels([[1, 1, 2]] * 4, [[0, 0, 0]] * 3 + [[0, 0, 1]])
+    tables = SimpleNamespace(
+        regions=lambda g: np.ones((len(g), 4)) / 4,
+        boundaries=lambda g: np.ones((len(g.edges), 4, 4)) / 16,
+    )
+    (S,) = merging.size_criterion(graph, 1, 0.01)
+    for change, expected in [
+        ({}, [(1, 2), (2, 2), (6, 2), (6, 2)]),
+        ({"weak_fraction": 0.74}, [(1, 2), (2, 1), (6, 1)]),
+        ({"T1": S}, [(1, 2), (2, 2), (3, 1), (6, 1)]),
+        ({"T2": 0.24}, [(1, 2), (2, 2), (4, 1), (6, 1)]),
+    ]:
+        limits = MergeSettings(**{"weak_fraction": 0.75, "T1": S - 1e-6, "T2": 0.25} | change)
+        steps = list(semantic_merging_steps(graph, tables, limits))
+        assert [(s.number, len(s.graph)) for s in steps] == expected
+        final = np.cumsum([s.number == 6 for s in steps])
+        assert [(s.labels != -1).sum() for s in steps] == final.tolist()
+
+
+@settings(max_examples=20)
+@given(seeds)
+def test_equations_10_40_and_10_43_by_a_plain_loop(rng):
+    graph, _ = tiled(rng, 2, 3)
+    (P, B), z = random_tables(graph, rng), rng.integers(3, size=6)
+    F = np.prod([b[z[i], z[j]] for (i, j), b in zip(graph.pairs, B, strict=True)])
+    assert_allclose(np.exp(merging.log_objective(graph, fixed(P, B), z)), F * P[range(6), z].prod())
+    assert_allclose(1 / merging.confidence(P), [sorted(p)[1] / max(p) for p in P])
+    assert merging.confidence(np.ones((3, 1))).tolist() == [np.inf] * 3
+    assert_allclose(merging.confidence(np.array([[0.2, 0.8]])), [4])

@@ -1,8 +1,11 @@
+from collections import Counter
 from dataclasses import replace
+from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from skimage.measure import label as connected
@@ -10,7 +13,7 @@ from skimage.measure import label as connected
 from tests.hmm.oracle import seeds, table
 from tests.regions.test_graph import rasters
 from textbook_vision.examples import ball_on_lawn
-from textbook_vision.regions import RegionGraph
+from textbook_vision.regions import RegionGraph, adjacency_counts
 from textbook_vision.semantic import (
     Hypotheses,
     PosteriorScene,
@@ -20,6 +23,7 @@ from textbook_vision.semantic import (
     learn_knowledge,
     learn_prior,
 )
+from textbook_vision.semantic.structures import measurements
 
 
 def one_by_one(graph, string):
@@ -158,3 +162,164 @@ def test_bad_knowledge_is_explained():
         Scene(
             ball_on_lawn().graph, WrittenKnowledge({"B": lambda R: R.moments.area}, {})
         ).confidence("BBBBB")
+
+
+def traced(truth, image):
+    """The graph of connected regions, their measures, and what holds of each two neighbours."""
+    graph = RegionGraph.from_labels(connected(truth, background=-2, connectivity=1), image)
+    regions, facts = [], {}
+    for name, roundness in zip(graph.regions, graph.compactness, strict=True):
+        own = graph.label_image == name
+        centre = np.argwhere(own).mean(axis=0)
+        x = np.r_[own.mean() ** (1 / own.ndim), (centre + 0.5) / own.shape, roundness]
+        region = SimpleNamespace(label=truth[own][0], area=own.mean(), centre=centre)
+        region.x = np.r_[x, image[own].mean(axis=0)]
+        region.is_enclosed = len(graph.neighbours(name, outside=True)) == 1
+        regions.append(region)
+    for i, j in [*graph.pairs.tolist(), *graph.pairs[:, ::-1].tolist()]:
+        a, b = regions[i], regions[j]
+        facts[i, j] = {
+            "adjacent to": True,
+            "inside": a.is_enclosed,
+            "left of": a.centre[-1] < b.centre[-1],
+            "above": a.centre[-2] < b.centre[-2],
+            "larger than": a.area > b.area,
+            "around": b.is_enclosed,
+        }
+    return graph, regions, facts
+
+
+def patchy(rng, ndim, least=0):
+    """Labels up to 2, on a ground that may enclose them, and an image with one faint channel."""
+    truth = rng.integers(least, 3, rng.integers(1, 7 - ndim, ndim))
+    truth = np.pad(truth, rng.integers(2), constant_values=rng.integers(3))
+    return truth, rng.random((*truth.shape, 2)) * [3, 0.004]
+
+
+@settings(max_examples=30)
+@given(seeds, st.sampled_from([2, 3]))
+def test_learned_knowledge_and_equations_10_52_and_10_53_by_a_plain_loop(rng, ndim):
+    truths, images = zip(*(patchy(rng, ndim, least=-1) for _ in range(3)), strict=True)
+    knowledge, examples, seen = learn_knowledge(images, truths, "abcd", 2.5), [], Counter()
+    for _, regions, facts in map(traced, truths, images):
+        examples += regions
+        for (i, j), holds in facts.items():
+            a, b = regions[i], regions[j]
+            seen.update({(*fact, a.label, b.label): min(a.area, b.area) for fact in holds.items()})
+    least = np.maximum(np.ptp([e.x for e in examples], axis=0), 0.01) / 20
+    for k in range(4):
+        own = [(e.x, e.area) for e in examples if e.label == k] or [(0 * least, 1)]
+        x, areas = zip(*own, strict=True)
+        spread = np.sqrt(np.diag(np.cov(x, rowvar=False, aweights=areas, ddof=0)))
+        assert_allclose(knowledge.expected[:, k], np.average(x, 0, areas))
+        assert_allclose(knowledge.limits[:, k], 2.5 * np.maximum(spread, least), 1e-6)
+
+    def r(relation, holds, k, m):
+        likelier = max(seen[relation, True, k, m], seen[relation, False, k, m])
+        if not likelier:
+            return 0.05 if relation == "adjacent to" else 1
+        return max(seen[relation, holds, k, m] / likelier, 0.05)
+
+    graph, regions, facts = traced(*patchy(rng, ndim))
+    batch = Hypotheses(graph, np.array([[region.label for region in regions]]))
+    for region, ours in zip(regions, knowledge.unary(batch)[batch.group[0]], strict=True):
+        y, L = knowledge.expected[:, region.label], knowledge.limits[:, region.label]
+        assert_allclose(ours, np.interp(abs(region.x - y) / L, [0, 1], [1, 0.05]).prod())
+    arcs = batch.group[0].argsort()[batch.arcs.T]
+    for (i, j), ours in zip(arcs, knowledge.binary(batch), strict=True):
+        labels = regions[i].label, regions[j].label
+        assert_allclose(ours, np.prod([r(*fact, *labels) for fact in facts[i, j].items()]))
+
+
+@settings(max_examples=30)
+@given(seeds, st.sampled_from([2, 3]))
+def test_neighbours_take_the_highest_r_of_the_statements_that_they_match(rng, ndim):
+    graph, regions, facts = traced(*patchy(rng, ndim))
+    relations = "adjacent to", "inside", "left of", "above", "larger than"
+    possible = product(range(3), relations, range(3))
+    statements = {s: rng.choice([0, 0.3, 0.6, 1]) for s in possible if rng.random() < 0.3}
+    knowledge = WrittenKnowledge(dict.fromkeys(range(3), lambda _: 1 + 1e-12), statements, 0.45)
+    batch = Hypotheses(graph, np.array([[region.label for region in regions]]))
+    assert knowledge.unary(batch).tolist() == [1] * len(regions)
+    arcs = batch.group[0].argsort()[batch.arcs.T]
+    for (i, j), ours in zip(arcs, knowledge.binary(batch), strict=True):
+        true = [
+            (regions[a].label, relation, regions[b].label)
+            for (a, b), relation in product([(i, j), (j, i)], relations)
+            if facts[a, b][relation]
+        ]
+        assert ours == max((statements[s] for s in true if s in statements), default=0.45)
+
+
+@pytest.mark.parametrize("value", [-0.01, 1.01, np.nan])
+def test_a_confidence_out_of_range_is_blamed_on_its_own_label(value):
+    graph = RegionGraph.from_labels([[1, 2, 3]])
+    knowledge = WrittenKnowledge({"a": lambda _: 0, "b": lambda _: value}, {})
+    assert Scene(graph, knowledge).confidence("aaa") == 0
+    with pytest.raises(ValueError, match=r"confidence of 'b' in regions\[1\]"):
+        Scene(graph, knowledge).confidence("aba")
+
+
+@settings(max_examples=25)
+@given(rasters(), seeds)
+def test_the_terms_of_our_objective_from_the_pixels(raster, rng):
+    labels, image = raster
+    prior = learn_prior([image] * 5, rng.integers(3, size=(5, *labels.shape)), 3)
+    prior = replace(prior, rarity=np.array([[0.5, 0.2, 1], [0.2, 0.1, 0], [1, 0, 0.3]]))
+    graph = RegionGraph.from_labels(labels, image)
+    scene = PosteriorScene(graph, table(rng, len(graph), 3), prior, 0.7, 11, 5)
+    for k, m in np.ndindex(3, 3):
+        usual = 0.7 * min(prior.thickness[k], prior.thickness[m]) * (k != m)
+        assert_allclose(scene.costs[k, m], usual + usual * prior.rarity[k, m] / 2)
+    if graph.edges:
+        means = {i: image[labels == i].mean(axis=0) for i in graph.regions}
+        gaps = np.array([np.linalg.norm(means[i] - means[j]) for i, j in graph.edges])
+        contrast = gaps / np.average(gaps, weights=graph.boundaries.length)
+        face = 200 / labels.size ** (1 - 1 / labels.ndim)  # of a pixel, if the image's is 200
+        assert_allclose(scene.lengths * (1 + 2 * contrast**2), face * graph.boundaries.length)
+    ruled_out = np.log(1e-6 * (prior.frequency + 1e-6) ** 0.1) * scene.areas[:, None]
+    assert_allclose(*(e[scene.probabilities == 0] for e in (scene.evidence, ruled_out)))
+    strings = rng.integers(3, size=(3, len(graph)))
+    penalties = replace(scene, structure=0).fitness(strings) - scene.fitness(strings)
+    for painted, ours in zip(map(graph.paint, strings), penalties, strict=True):
+        whole = RegionGraph.from_labels(painted, image)
+        contacts = adjacency_counts([painted], 3)[None] * (1 - np.eye(3))
+        x = measurements(whole.moments.grouped(whole.regions, 3), contacts, labels.shape)
+        assert_allclose(ours, 5 * prior.misfit(x)[0], atol=1e-6)
+
+
+def chances_of_change(scene, string):
+    """[region, new label] under our mutation, with each gain taken from the objective itself."""
+    graph, chances = scene.graph, np.zeros((len(string), 3))
+    cut = [(i, j) for e in graph.pairs for i, j in (e, e[::-1]) if string[i] != string[j]]
+    kinds = Counter((string[i], string[j]) for i, j in cut)
+    merged = connected(graph.paint(string), background=-1, connectivity=1)
+    reaches = max(graph.shape) * np.logspace(-1.8, 0, 400)[:, None]
+    for place, across in cut:
+        kind = _, new = string[place], string[across]
+        weight = kinds[kind] ** 0.3 / sum(n**0.3 for n in kinds.values()) / kinds[kind]
+        whole = np.unique(graph.index_image[merged == merged[graph.index_image == place][0]])
+        chances[whole, new] += 0.15 * weight
+        front = sorted({i for i, j in cut if (string[i], string[j]) == kind})
+        changed = np.where(np.eye(len(string))[front], new, string)
+        gain = (scene.fitness(changed) - scene.fitness(string[None])) / scene.areas[front]
+        offsets = graph.moments.centroid.T[front] - graph.moments.centroid.T[place]
+        gains = np.where(np.linalg.norm(offsets, axis=1) <= reaches, gain, -np.inf)
+        best = gains == gains.max(axis=1, keepdims=True)
+        chances[front, new] += 0.85 * weight * np.where(best, 1, np.exp(gains).clip(0, 1)).mean(0)
+    return chances
+
+
+def test_our_mutation_moves_a_front_as_often_as_it_gains_by_it():
+    rng = np.random.default_rng(1)
+    columns = np.repeat(np.arange(6), [1, 3, 1, 2, 4, 1])
+    labels = 6 * np.array([[0], [1], [1], [2]]) + columns
+    graph = RegionGraph.from_labels(labels, rng.random(labels.shape))
+    string = np.array([0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 2, 0, 1, 2, 1, 1, 2])
+    prior = learn_prior([labels], [graph.paint(string)], 3)
+    scene = PosteriorScene(graph, table(rng, 18, 3, zeros=0), prior, 2, 0, 0)
+    uniform, *mutants = scene.mutate(np.vstack([0 * string, [string] * 4000]), rng)
+    assert not uniform.any()
+    seen = np.eye(3)[mutants].mean(axis=0) * (1 - np.eye(3)[string])
+    expected = chances_of_change(scene, string)
+    assert (abs(seen - expected) <= 3.5 * np.sqrt(expected / 4000)).all()
