@@ -153,7 +153,7 @@ def test_the_bound_is_the_exponential_loss_and_step_4_takes_half_of_the_votes(se
         for stump, alpha in zip(classifier.stumps, classifier.alphas, strict=True)
     )
     loss = (np.exp(-margins[y]).mean() + np.exp(margins[~y]).mean()) / 2
-    assert classifier.error_bound == pytest.approx(loss)  # (B13)
+    assert classifier.error_bound == pytest.approx(loss, rel=1e-12)  # (B13)
     assert (classifier.predict(table) == (margins >= 0)).all()
     stage = Stage.of(classifier, features)
     total = stage.total(Windows.of(examples))
@@ -171,3 +171,10 @@ def test_a_threshold_lies_midway_between_two_values_or_at_the_lowest(problem):
     stump = best_stump(values, y, counts / counts.sum())
     row = np.unique(values[stump.feature])
     assert stump.threshold in [row[0], *(row[1:] + row[:-1]) / 2]
+
+
+def test_a_trial_on_all_examples_of_all_features_finds_the_one_that_parts_them():
+    values, y = noise(0, 40, 6).astype(float) % 2, np.arange(6) < 3
+    values[:, 0], values[:, 5], values[31] = 0, 0, y
+    for seed in range(5):
+        assert adaboost(values, y, 1, trial_size=6, rng=seed).stumps[0].feature == 31

@@ -7,13 +7,14 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from skimage import data
 
 from benchmarks.boosting_scenes import sorted_boxes
 from tests.boosting.oracle import noise, passes, random_cascade, totals_of
+from tests.hmm.oracle import chunks_of
 from textbook_vision import boosting, examples
 from textbook_vision.boosting import (
     Cascade,
@@ -213,3 +214,39 @@ def test_a_window_that_only_just_reaches_the_threshold_passes():
         assert run_cascade([stage], flat).indices.tolist() == expected
     found = detect(noise(0, 6, 8), Cascade((6, 8), [stage]))
     assert found.features_per_window == found.windows[0] == 1
+
+
+def merged_by_loops(listed, scores, min_neighbors):
+    """OpenCV's rules, given the groups: (mean box, score, count) for each group that stays."""
+    group, found = _groups(listed), []
+    for own in (group == g for g in set(group)):
+        if own.sum() > min_neighbors:
+            found.append((listed[own].mean(axis=0).round().tolist(), scores[own].sum(), own.sum()))
+
+    def swallows(outer, inner):
+        ((X, Y, W, H), _, N), ((x, y, w, h), _, n) = outer, inner
+        dx, dy = round(W / 5), round(H / 5)
+        inside = X - dx <= x and Y - dy <= y and x + w <= X + W + dx and y + h <= Y + H + dy
+        return outer is not inner and inside and (max(3, n) < N or n < 3)
+
+    return sorted(f for f in found if not any(swallows(other, f) for other in found))
+
+
+@settings(max_examples=40)
+@given(seeds, st.integers(1, 2))
+def test_weak_groups_and_groups_inside_stronger_ones_are_dropped(seed, min_neighbors):
+    rng = np.random.default_rng(seed)
+    places = np.c_[rng.integers(0, 12, (7, 2)), rng.integers(4, 24, (7, 2))]
+    listed = places.repeat(rng.integers(1, 6, 7), axis=0)
+    scores = rng.integers(9, size=len(listed))
+    with chunks_of(3):
+        ours = merge_boxes(listed + rng.uniform(-0.4, 0.4, listed.shape), scores, min_neighbors)
+    expected = merged_by_loops(listed, scores, min_neighbors)
+    assert sorted(zip(*(part.tolist() for part in ours), strict=True)) == expected
+
+
+def test_merging_no_boxes_gives_empty_arrays_of_the_usual_kinds():
+    for none, one in zip(
+        merge_boxes([], []), merge_boxes([[0, 0, 5, 5]] * 4, [1] * 4), strict=True
+    ):
+        assert (none.shape, none.dtype) == ((0, *one.shape[1:]), one.dtype)

@@ -161,3 +161,16 @@ def test_weights_are_refused_from_where_twice_their_largest_sum_needs_32_bits():
     assert len(HaarFeatures((256, 256), halves(most))) == 1
     with pytest.raises(ValueError, match="overflow"):
         HaarFeatures((256, 256), halves(most + 1))
+
+
+def test_a_rectangle_is_summed_in_each_image_of_a_stack():
+    stack = noise(0, 2, 5, 7)
+    found = rectangle_sum(integral_image(stack), x=2, y=1, width=4, height=3)
+    assert found.tolist() == stack[:, 1:4, 2:6].sum(axis=(1, 2)).tolist()
+    assert np.array_equal(tilted_integral_image(stack), [*map(tilted_integral_image, stack)])
+
+
+def test_a_table_to_fill_may_hold_anything():
+    stack = noise(0, 2, 5, 7)
+    expected = np.pad(stack.cumsum(axis=1).cumsum(axis=2), [(0, 0), (1, 0), (1, 0)])
+    assert np.array_equal(integral_image(stack, out=np.full((2, 6, 8), 9)), expected)

@@ -219,3 +219,73 @@ def test_a_chained_stage_starts_from_the_weights_of_equation_b12():
     w /= 2 * np.where(y, w[y].sum(), w[~y].sum())
     error = best_stump(FeatureValues(features, np.concatenate(train))[:], y, w).error
     assert stage.votes.max() == pytest.approx(np.log((1 - error) / error))
+
+
+def numbered(n):
+    """Examples that carry their number in two pixels."""
+    examples = corners(1, n, 120)
+    examples[:, 0, 0], examples[:, 0, 1] = np.divmod(np.arange(n), 256)
+    return examples
+
+
+@pytest.mark.parametrize(
+    ("n", "n_positives", "validation", "augmentation", "sizes"),
+    [
+        (50, None, 0.2, None, [40, 10]),
+        (50, 30, 0.25, None, [22, 8]),
+        (20, 70, 0.2, STILL, [56, 14]),
+        (3, None, 0.01, None, [2, 1]),
+        (3, None, 0.9, None, [1, 2]),
+    ],
+)
+def test_a_stage_is_validated_on_its_share_of_the_examples_and_on_other_objects(
+    monkeypatch, n, n_positives, validation, augmentation, sizes
+):
+    given = []
+
+    def recorded(cascade, features, train, held, *rest):
+        given.extend([train, held])
+        return stage_steps(cascade, features, train, held, *rest)
+
+    monkeypatch.setattr(training, "stage_steps", recorded)
+    choices = {"n_positives": n_positives, "validation": validation, "augmentation": augmentation}
+    plan = replace(PLAN, n_negatives=100, views=1, **choices)
+    train_cascade(numbered(n), SCENES[:1], 1, plan, rng=0)
+    assert [len(part.positives) for part in given] == sizes
+    assert [len(part.negatives) / 100 for part in given] == pytest.approx(
+        [1 - validation, validation]
+    )
+    train, held = ({x.tobytes() for x in part.positives} for part in given)
+    assert len(train | held) == len(train) + len(held) == min(n, sum(sizes))
+
+
+def test_each_stage_stops_at_the_first_stump_that_meets_its_own_targets():
+    plan = replace(PLAN, detection_rate=(0.8, 1, 0.9), false_positive_rate=(0.2, 0.9, 0.4), views=1)
+    state = Training(Cascade((7, 9), ()), np.empty((0, 2)), np.empty((0, 7, 9), np.uint8), 0)
+    seen, features = [], haar_features((7, 9))
+    states = training.cascade_steps(state, features, corners(1, 200), SCENES, plan, seen.append)
+    for (d, f), state in zip([(0.8, 0.2), (1, 0.9), (0.9, 0.4)], states, strict=False):
+        *earlier, last = seen
+        assert all(step.false_positive_rate > f for step in earlier)
+        assert last.false_positive_rate <= f
+        assert last.detection_rate >= d
+        assert state.rates[-1].tolist() == [last.detection_rate, last.false_positive_rate]
+        seen.clear()
+    assert len(state.cascade.stages) == 3
+
+
+@pytest.mark.parametrize(
+    ("wanted", "kept", "stops"), [(10, 4, True), (10, 5, False), (2, 1, True), (2, 2, False)]
+)
+def test_training_needs_half_of_the_negatives_and_two_at_least(wanted, kept, stops):
+    state = Training(Cascade((7, 9), ()), np.empty((0, 2)), noise(0, kept, 7, 9), 0)
+    plan, blank = replace(PLAN, n_negatives=wanted, views=1), np.zeros((7, 9), np.uint8)
+    steps = training.cascade_steps(state, haar_features((7, 9)), corners(1, 20, 200), [blank], plan)
+    assert ("backgrounds gave only" in next(steps).reason) == stops
+
+
+def test_training_stops_when_no_positive_is_left():
+    rejecting = replace(random_cascade(0, (7, 9), 1).stages[0], threshold=99)
+    state = Training(Cascade((7, 9), [rejecting]), np.ones((1, 2)), noise(0, 300, 7, 9), 0)
+    (last,) = training.cascade_steps(state, haar_features((7, 9)), corners(1, 20), SCENES, PLAN)
+    assert "before stage 2: the stages so far reject all" in last.reason

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import optimize, stats
 from scipy.linalg import eigh
 
-from tests.hmm.oracle import seeds, table
+from tests.hmm.oracle import chunks_of, seeds, table
 from textbook_vision.emissions import (
     Bernoulli,
     Categorical,
@@ -144,6 +144,7 @@ def test_the_floor_raises_only_the_directions_below_a_share_of_the_datas_varianc
         scatter = np.cov(x.T, aweights=weights, ddof=0)
         values, axes = eigh(scatter * np.eye(3) if diagonal else scatter, least)
         assert_allclose(axes.T @ ours @ axes, np.diag(np.maximum(values, 1)), atol=1e-9)
+        assert (ours == ours.T).all()
 
 
 @pytest.mark.parametrize("gap", [False, True])
@@ -161,10 +162,10 @@ def test_a_column_that_was_never_seen_starts_as_a_standard_normal():
     assert (blank.means.tolist(), blank.covariances.tolist()) == ([[3, 0]], [[4, 1]])
 
 
-@pytest.mark.parametrize(("variance", "collapsed"), [(1.9, True), (2.1, False)])
+@pytest.mark.parametrize(("variance", "collapsed"), [(1.99, True), (2, False)])
 def test_a_state_has_collapsed_within_twice_the_floor(variance, collapsed):
-    x = np.array([[-10.0, 0], [10, 2]])  # variances 100 and 1
-    assert Gaussian(x, [[variance, 1], [50, 1]], floor=0.01).has_collapsed(x) == collapsed
+    x = np.array([[-4.0, 0], [4, 2]])  # variances 16 and 1
+    assert Gaussian(x, [[variance, 1], [50, 1]], floor=1 / 16).has_collapsed(x) == collapsed
 
 
 def test_free_parameters_by_counting():
@@ -219,3 +220,30 @@ def test_a_mixture_starts_from_blurred_clusters_within_each_state(monkeypatch):
         order, totals = start.means[j, :, 0].argsort(), np.sum(shares, axis=1)
         assert_allclose(start.means[j, order], [np.average(x, 0, w) for w in shares])
         assert_allclose(start.weights[j, order], totals / totals.sum())
+
+
+@settings(max_examples=10)
+@given(seeds)
+def test_neither_chunks_nor_the_scale_of_the_shares_change_a_gaussian(rng):
+    model = Gaussian(rng.normal(size=(3, 2)), covariances(rng, 3, 2))
+    x, gamma = rng.normal(size=(7, 2)), rng.uniform(0.1, 1, (3, 7))
+    log_b, learned = model.log_b(x), model.reestimate(x, gamma)
+    with chunks_of(2):
+        assert_allclose(model.log_b(x), log_b)
+        faint = model.reestimate(x, 1e-150 * gamma)
+    assert_allclose(faint.means, learned.means)
+    assert_allclose(faint.covariances, learned.covariances)
+
+
+def test_a_point_too_far_for_any_component_gets_no_share_of_a_mixture():
+    mixture = GaussianMixture([[0.5, 0.5]], [[-1, 1]], [[1e-300, 1e-300]])
+    x = np.array([[-1.0], [1], [1], [1e10]])
+    with np.errstate(over="ignore"):
+        assert_allclose(mixture.reestimate(x, np.ones((1, 4))).weights, [[1 / 3, 2 / 3]])
+
+
+@pytest.mark.parametrize("value", [-1, 0.5])
+@pytest.mark.parametrize("model", [Bernoulli([0.5]), Poisson([1])])
+def test_a_count_is_neither_negative_nor_a_fraction(model, value):
+    with pytest.raises(ValueError, match=r"observations\[1, 0\]"):
+        model.log_likelihoods([0, value])

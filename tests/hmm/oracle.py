@@ -1,6 +1,7 @@
 """Independent answers: every path written out, and a plain loop for sequences too long for that."""
 
-from contextlib import contextmanager
+import sys
+from contextlib import ExitStack, contextmanager
 from itertools import pairwise, product
 from math import prod
 from unittest.mock import patch
@@ -8,6 +9,7 @@ from unittest.mock import patch
 import numpy as np
 from hypothesis import strategies as st
 
+from textbook_vision.arrays import chunks
 from textbook_vision.emissions import Categorical
 from textbook_vision.hmm import HMM, sample, tape
 
@@ -89,3 +91,17 @@ def plain_loop(model, observations):
         beta.append(np.logaddexp.reduce(log_A + row + beta[-1], axis=1))
     total = np.logaddexp.reduce(alpha[-1])
     return total, np.exp(np.array(alpha) + beta[::-1] - total), delta.max()
+
+
+@contextmanager
+def chunks_of(size):
+    """Force chunks of this size in the whole package, so that small cases need several."""
+
+    def small(length, *_, **__):
+        return [slice(start, start + size) for start in range(0, length, size)]
+
+    with ExitStack() as patches:
+        for name, module in list(sys.modules.items()):
+            if name.startswith("textbook_vision.") and vars(module).get("chunks") is chunks:
+                patches.enter_context(patch.object(module, "chunks", small))
+        yield

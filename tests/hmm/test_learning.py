@@ -220,7 +220,7 @@ def test_restarts_begin_sticky_and_free_in_turn_and_the_best_end_wins(monkeypatc
         return fits[-1]
 
     monkeypatch.setattr(hmm.selection, "baum_welch", recorded)
-    best = hmm.fit_hmm([0, 1, 1, 0, 2, 2, 2, 1], 3, restarts=60, max_iterations=2)
+    best = hmm.fit_hmm([0, 1, 1, 0, 2, 2, 2, 1], 3, restarts=60, max_iterations=4)
     assert best.history[-1] == max(fit.history[-1] for fit in fits)
     A = np.array([start.transition for start in starts])
     assert_allclose(A[::2].mean(axis=0), 0.8 * np.eye(3) + 0.2 / 3, atol=0.015)
@@ -239,3 +239,8 @@ def test_criteria_add_up_over_sequences():
     deviance = -2 * np.log([sum(all_paths(model, one).values()) for one in y]).sum()
     assert hmm.aic(model, hmm.Sequences(y), ["initial"]) == pytest.approx(deviance + 2 * 15)
     assert hmm.bic(model, hmm.Sequences(y)) == pytest.approx(deviance + 17 * np.log(5))
+
+
+def test_empty_observations_are_refused_before_an_emission_is_shaped_for_them():
+    with pytest.raises(ValueError, match="observations is empty"):
+        hmm.fit_hmm([], 2)

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from tests.hmm.oracle import seeds, table
 from tests.hmm2d import oracle
 from textbook_vision import hmm, hmm2d
-from textbook_vision.emissions import GaussianMixture, Precomputed
+from textbook_vision.emissions import Categorical, GaussianMixture, Precomputed
 
 
 @given(oracle.cases())
@@ -115,3 +115,12 @@ def test_a_copying_table_shares_p_among_the_neighbours_states(M):
 def test_the_class_of_a_state_is_a_whole_number_below_m(classes):
     with pytest.raises(ValueError, match=r"classes\[1\] .* from 0 to 1"):
         hmm2d.HMM2D(hmm2d.copying_transition(2, 0.7), Precomputed(2), classes)
+
+
+def test_a_uniform_draw_of_exactly_zero_picks_no_impossible_state():
+    class Zeros(np.random.Generator):
+        def random(self, size):
+            return np.zeros(size)
+
+    model = hmm2d.HMM2D(np.tile([0.0, 1.0], (3, 3, 1)), Categorical(np.eye(2)))
+    assert hmm2d.sample(model, (2, 3), Zeros(np.random.PCG64(0))).states.all()

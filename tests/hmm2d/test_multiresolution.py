@@ -1,13 +1,16 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from tests.hmm.oracle import seeds
+from tests.hmm.oracle import chunks_of, seeds, table
 from tests.hmm2d import oracle
 from textbook_vision import hmm2d
 from textbook_vision.arrays import normalised
+from textbook_vision.emissions import Precomputed
 
 SMALL = [((2, 3), (1, 1)), ((3, 2), (1, 1)), ((2, 2), (1, 2)), ((2, 2), (2, 1)), ((2,), (2, 3))]
 
@@ -145,3 +148,49 @@ def test_classes_are_those_of_the_finest_states(case):
         np.exp(best.log_probability),
         oracle.pyramid_joint(model, best.states, u, [np.full(x.shape, -1) for x in u]),
     )
+
+
+@settings(max_examples=10)
+@given(cases([((2, 3, 4), (2, 3))]))
+def test_chunks_of_blocks_change_nothing(case):
+    model, u, c = case
+
+    def everything():
+        states = hmm2d.multiresolution_viterbi(model, u, classes=c).states
+        beliefs = hmm2d.multiresolution_posteriors(model, u, c, 3)
+        learned = hmm2d.em(model, [u], [c], max_iterations=1).model
+        tables = [layer.transition for layer in learned.layers]
+        return [*states, *beliefs.posteriors, beliefs.log_likelihood, *tables]
+
+    whole = everything()
+    with chunks_of(2):
+        for ours, expected in zip(everything(), whole, strict=True):
+            assert_allclose(ours, expected, atol=1e-9)
+
+
+def test_classes_must_fill_whole_blocks_of_the_coarsest_resolution():
+    with pytest.raises(ValueError, match="multiples of 4"):
+        hmm2d.class_pyramid(np.zeros((4, 6)), 3, 2)
+
+
+def test_the_parent_of_a_mixed_block_is_mixed_whatever_is_unknown():
+    fine = np.full((4, 4), -1)
+    fine[0, :2] = 0, 1
+    assert hmm2d.class_pyramid(fine, 3, 2)[0].tolist() == [[2]]
+
+
+@settings(max_examples=20)
+@given(seeds)
+def test_a_state_that_only_one_corner_can_have_is_still_found(rng):
+    corners = np.arange(8).reshape(4, 2)  # the states of p, q, r and t
+    a = np.zeros((9, 9, 8))
+    a[8, 8, :2], a[8, :8, 2:4], a[:8, 8, 4:6] = table(rng, 2), table(rng, 8, 2), table(rng, 8, 2)
+    a[:8, :8, 6:] = table(rng, 8, 8, 2)
+    top = hmm2d.HMM2D(np.ones((2, 2, 1)), Precomputed(1))
+    model, u = hmm2d.MHMM(top, [hmm2d.Resolution([a], Precomputed(8))]), rng.normal(size=(2, 2, 8))
+    most = max(
+        np.prod([a[triple] * np.exp(u[at][triple[2]]) for at, triple in oracle.triples(s, 8)])
+        for s in np.reshape(list(product(*corners)), (-1, 2, 2))
+    )
+    best = hmm2d.multiresolution_viterbi(model, [np.zeros((1, 1, 1)), u])
+    assert_allclose(np.exp(best.log_probability), most)

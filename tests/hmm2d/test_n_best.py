@@ -75,3 +75,8 @@ def test_zeros_widen_the_search_or_are_reported():
         hmm2d.n_best_viterbi(one_colour, u)
     with pytest.raises(ValueError, match="the limit is n=4096"):
         hmm2d.n_best_viterbi(one_colour, u, 10**6, None)
+
+
+def test_whole_number_scores_are_ranked_like_floats():
+    log_b = np.array([[[0, -4, -1], [-3, 0, -9]]])
+    assert hmm2d.n_best_sequences(log_b, 4).log_b.tolist() == [[0, -1, -3, -4]]

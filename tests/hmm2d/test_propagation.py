@@ -115,3 +115,32 @@ def test_a_very_unlikely_transition_is_not_taken_for_an_impossible_one():
     model = hmm2d.HMM2D(np.tile([1, 1e-300], (3, 3, 1)), Precomputed(2))
     u = np.tile([0.0, -500.0], (2, 3, 1))
     assert hmm2d.belief_propagation(model, u, damping=0).posteriors.min() > 0
+
+
+def test_refinement_mends_faults_that_share_rows_and_columns():
+    one_colour = hmm2d.HMM2D(hmm2d.copying_transition(2, 1), Precomputed(2))
+    flawed = np.zeros((6, 6), int)
+    flawed[1, 1] = flawed[1, 4] = flawed[4, 1] = flawed[4, 4] = 1
+    flawed[2, 2] = 1
+    assert not hmm2d.refine(one_colour, np.zeros((6, 6, 2)), flawed).states.any()
+    with pytest.raises(ValueError, match="from 0 to 1"):
+        hmm2d.refine(one_colour, np.zeros((6, 6, 2)), -flawed)
+
+
+def test_refinement_heeds_a_tiny_difference_in_the_evidence():
+    indifferent = hmm2d.HMM2D(np.full((3, 3, 2), 0.5), Precomputed(2))
+    u = 1e-9 * np.random.default_rng(0).normal(size=(3, 4, 2))
+    assert (hmm2d.refine(indifferent, u, np.zeros((3, 4))).states == u.argmax(axis=2)).all()
+
+
+@settings(max_examples=20)
+@given(seeds)
+def test_a_pass_takes_even_rows_odd_rows_even_columns_and_odd_columns(rng):
+    model = hmm2d.HMM2D(table(rng, 3, 3, 2, zeros=0), Precomputed(2))
+    u, s = 0.3 * rng.normal(size=(4, 3, 2)), rng.integers(2, size=(4, 3))
+    _, ours = islice(hmm2d.refinement_steps(model, u, s), 2)
+    for line in [np.s_[i, :] for i in (0, 2, 1, 3)] + [np.s_[:, j] for j in (0, 2, 1)]:
+        options = np.array([s] * 2 ** len(s[line]))
+        options[:, *line] = list(np.ndindex((2,) * len(s[line])))
+        s = max(options, key=lambda option: hmm2d.log_joint(model, option, u))
+    assert (ours.states == s).all()

@@ -196,3 +196,9 @@ def test_relaxation_stops_when_no_probability_moves_by_the_tolerance():
 def test_every_row_must_be_a_distribution(P):
     with pytest.raises(ValueError, match=r"probabilities\[0"):
         probabilistic_relaxation(P, np.eye(2), PAIR)
+
+
+def test_rows_in_single_precision_may_miss_one_by_rounding():
+    P = np.float32([[0.3, 0.700005], [0.5, 0.5], [0.9, 0.1]])
+    (start,) = run(P, np.eye(2), np.ones((3, 3)), n=1)
+    assert (start.probabilities.dtype, start.probabilities.tolist()) == (np.float32, P.tolist())

@@ -52,6 +52,7 @@ def test_a_hopeless_search_says_that_it_ran_out():
     pigeons = Problem(range(14), range(13), [Pairwise(combinations(range(14), 2), operator.ne)])
     search = all_interpretations(pigeons, budget=500)
     assert (search.solutions, search.nodes, search.complete) == ([], 500, False)
+    assert search.quality == -np.inf
     assert "budget of 500" in search.reason
 
 
@@ -92,3 +93,9 @@ def test_looking_ahead_opens_a_node_exactly_when_relaxation_leaves_it_possible(p
         chosen = [Unary([i], [k]) for i, k in zip(problem.objects, labels, strict=False)]
         rest = Problem(problem.objects, problem.labels, [*problem.constraints, *chosen])
         assert (verdict != "inconsistent", quality) == (all(locally_consistent(rest).values()), 0)
+
+
+def test_nothing_can_win_if_a_later_object_has_no_label():
+    problem = Problem("ab", "xy", [Unary("b", ["x"]), Unary("b", ["y"])])
+    nodes = interpretation_tree_steps(problem, lambda *_: 1)
+    assert [node.verdict for node in nodes] == ["cannot win"] * 2

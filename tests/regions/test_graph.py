@@ -242,5 +242,8 @@ def test_networkx_gets_the_measurements_of_the_pixels(raster):
         assert graph.neighbours(i) == sorted(network[i])
     for (i, j), ours in zip(graph.edges, graph.mean_difference, strict=True):
         assert_allclose(ours, np.linalg.norm(network.nodes[i]["mean"] - network.nodes[j]["mean"]))
+    if labels.ndim == 2:
+        rim = {*labels[[0, -1]].ravel(), *labels[:, [0, -1]].ravel()}
+        assert set(graph.to_networkx(outside=True)[OUTSIDE]) == rim
     costly = graph.with_costs(dict.fromkeys(graph.regions.tolist(), 3)).to_networkx()
     assert {cost for _, cost in costly.nodes(data="cost")} == {3}

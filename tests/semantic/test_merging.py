@@ -165,12 +165,13 @@ def test_learned_tables_and_equation_10_39_by_a_plain_loop(rng):
         counts[*(x > limits).sum(axis=0), m, k] += 1
     counts += (counts.mean(axis=(0, 1)) + 1) / 100
     balanced = counts / np.sqrt(np.outer(*[counts.sum(axis=(0, 1, 2))] * 2))
+    balanced /= balanced.sum(axis=(2, 3), keepdims=True)
+    assert_allclose(tables.pairs, balanced.reshape(16, 3, 3))
 
     graph, _ = tiled(rng, 5, 6)
     regions, edges = looks(graph)
     for x, ours in zip(edges, tables.boundaries(graph), strict=True):
-        cell = balanced[*(x > limits).sum(axis=0)]
-        assert_allclose(ours, cell / cell.sum())
+        assert_allclose(ours, balanced[*(x > limits).sum(axis=0)])
     observations = np.maximum(graph.moments.area / graph.label_image.size * (20 + 21) / 2, 1)
     laws = [multivariate_normal(np.mean(x, 0), np.cov(x, rowvar=False, ddof=0)) for x in pixels]
     evidence = np.transpose([observations * law.logpdf(regions) for law in laws])
@@ -225,3 +226,14 @@ def test_equations_10_40_and_10_43_by_a_plain_loop(rng):
     assert_allclose(1 / merging.confidence(P), [sorted(p)[1] / max(p) for p in P])
     assert merging.confidence(np.ones((3, 1))).tolist() == [np.inf] * 3
     assert_allclose(merging.confidence(np.array([[0.2, 0.8]])), [4])
+
+
+@pytest.mark.parametrize("name", ["weak_fraction", "T2"])
+def test_a_threshold_on_a_share_is_at_most_one(name):
+    with pytest.raises(ValueError, match=f"{name} is 1.01"):
+        MergeSettings(**{name: 1.01})
+
+
+def test_a_boundary_that_no_pair_of_labels_explains_is_not_called_false():
+    tables = fixed([[1, 0], [1, 0], [1, 0]], [[[0, 0], [0, 1]]] * 2)
+    assert merging.false_boundary(ROW, tables).tolist() == [0, 0]

@@ -213,6 +213,7 @@ def test_learned_knowledge_and_equations_10_52_and_10_53_by_a_plain_loop(rng, nd
         spread = np.sqrt(np.diag(np.cov(x, rowvar=False, aweights=areas, ddof=0)))
         assert_allclose(knowledge.expected[:, k], np.average(x, 0, areas))
         assert_allclose(knowledge.limits[:, k], 2.5 * np.maximum(spread, least), 1e-6)
+    assert knowledge.relations.shape == (6, 2, 4, 4)
 
     def r(relation, holds, k, m):
         likelier = max(seen[relation, True, k, m], seen[relation, False, k, m])
@@ -317,9 +318,19 @@ def test_our_mutation_moves_a_front_as_often_as_it_gains_by_it():
     graph = RegionGraph.from_labels(labels, rng.random(labels.shape))
     string = np.array([0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 2, 0, 1, 2, 1, 1, 2])
     prior = learn_prior([labels], [graph.paint(string)], 3)
-    scene = PosteriorScene(graph, table(rng, 18, 3, zeros=0), prior, 2, 0, 0)
+    scene = PosteriorScene(graph, table(rng, 18, 3, zeros=0), prior, 8, 0, 0)
     uniform, *mutants = scene.mutate(np.vstack([0 * string, [string] * 4000]), rng)
     assert not uniform.any()
     seen = np.eye(3)[mutants].mean(axis=0) * (1 - np.eye(3)[string])
     expected = chances_of_change(scene, string)
     assert (abs(seen - expected) <= 3.5 * np.sqrt(expected / 4000)).all()
+
+
+def test_in_equation_10_46_a_region_is_the_first_argument_of_r():
+    C, r = np.array([0.9, 0.5, 0.3]), np.array([[0, 0.2, 0], [0.7, 0, 0.4], [0, 1, 0]])
+    lopsided = SimpleNamespace(
+        labels="abc", unary=lambda h: C[h.label], binary=lambda h: r[*h.label[h.arcs]]
+    )
+    expected = [0.9 * 0.2 * 0.5, 0.5 * (0.7 * 0.9 + 0.4 * 0.3) / 2, 0.3 * 1 * 0.5]
+    scene = Scene(RegionGraph.from_labels([[1, 2, 3]]), lopsided)
+    assert scene.confidence("abc") == pytest.approx(np.mean(expected))
