@@ -1,0 +1,1 @@
+"""Mutation testing of the algorithm modules. docs/mutation.md gives the method."""
