@@ -207,7 +207,10 @@ def test_guessed_symbol_tables_scatter_about_the_frequencies_plus_one():
     blank = Categorical.blank([], 4000, symbols="abc")
     B = blank.guess(blank.encode([*"aaaaab", None]), np.random.default_rng(0)).probabilities
     assert_allclose(np.median(B / B[:, 2:], axis=0), [6, 2, 1], rtol=0.1)
-    assert np.mean(B[:, 0] < B[:, 2]) == pytest.approx(1 / 7, abs=0.02)  # for exponential tilts
+    least = np.bincount(B.argmin(axis=1)) / 4000  # of exponentials, in proportion to their rates
+    assert_allclose(least, np.array([1 / 6, 1 / 2, 1]) * 0.6, atol=0.02)
+    tilts = B / [6, 2, 1]
+    assert np.mean(2 * tilts[:, 0] > tilts.sum(axis=1)) == pytest.approx(1 / 4, abs=0.015)
 
 
 def test_a_mixture_starts_from_blurred_clusters_within_each_state(monkeypatch):

@@ -212,15 +212,16 @@ def test_a_pseudocount_evens_out_the_first_state():
 
 
 def test_restarts_begin_sticky_and_free_in_turn_and_the_best_end_wins(monkeypatch):
-    starts, fits = [], []
+    starts, fits, rng = [], [], np.random.default_rng(0)
 
     def recorded(start, *arguments):
         starts.append(start)
         fits.append(hmm.baum_welch(start, *arguments))
+        fits[-1].history[:] = rng.random(len(fits[-1].history))  # so that early leads mean nothing
         return fits[-1]
 
     monkeypatch.setattr(hmm.selection, "baum_welch", recorded)
-    best = hmm.fit_hmm([0, 1, 1, 0, 2, 2, 2, 1], 3, restarts=60, max_iterations=4)
+    best = hmm.fit_hmm([0, 1, 1, 0, 2, 2, 2, 1], 3, restarts=60, max_iterations=2)
     assert best.history[-1] == max(fit.history[-1] for fit in fits)
     A = np.array([start.transition for start in starts])
     assert_allclose(A[::2].mean(axis=0), 0.8 * np.eye(3) + 0.2 / 3, atol=0.015)

@@ -78,5 +78,6 @@ def test_zeros_widen_the_search_or_are_reported():
 
 
 def test_whole_number_scores_are_ranked_like_floats():
-    log_b = np.array([[[0, -4, -1], [-3, 0, -9]]])
-    assert hmm2d.n_best_sequences(log_b, 4).log_b.tolist() == [[0, -1, -3, -4]]
+    T, scores = hmm2d.n_best_sequences(np.array([[[-2, -1, 0], [-3, 0, -9]]]), 4)
+    assert scores.tolist() == [[0, -1, -2, -3]]
+    assert T[:, 0].T.tolist() == [[2, 1], [1, 1], [0, 1], [2, 0]]

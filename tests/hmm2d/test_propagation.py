@@ -122,7 +122,10 @@ def test_refinement_mends_faults_that_share_rows_and_columns():
     flawed = np.zeros((6, 6), int)
     flawed[1, 1] = flawed[1, 4] = flawed[4, 1] = flawed[4, 4] = 1
     flawed[2, 2] = 1
-    assert not hmm2d.refine(one_colour, np.zeros((6, 6, 2)), flawed).states.any()
+    for ground in 0, 1:
+        assert (
+            hmm2d.refine(one_colour, np.zeros((6, 6, 2)), flawed ^ ground).states == ground
+        ).all()
     with pytest.raises(ValueError, match="from 0 to 1"):
         hmm2d.refine(one_colour, np.zeros((6, 6, 2)), -flawed)
 

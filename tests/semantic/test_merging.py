@@ -224,7 +224,7 @@ def test_equations_10_40_and_10_43_by_a_plain_loop(rng):
     F = np.prod([b[z[i], z[j]] for (i, j), b in zip(graph.pairs, B, strict=True)])
     assert_allclose(np.exp(merging.log_objective(graph, fixed(P, B), z)), F * P[range(6), z].prod())
     assert_allclose(1 / merging.confidence(P), [sorted(p)[1] / max(p) for p in P])
-    assert merging.confidence(np.ones((3, 1))).tolist() == [np.inf] * 3
+    assert merging.confidence(np.ones((2, 3, 1))).tolist() == [[np.inf] * 3] * 2
     assert_allclose(merging.confidence(np.array([[0.2, 0.8]])), [4])
 
 

@@ -334,3 +334,11 @@ def test_in_equation_10_46_a_region_is_the_first_argument_of_r():
     expected = [0.9 * 0.2 * 0.5, 0.5 * (0.7 * 0.9 + 0.4 * 0.3) / 2, 0.3 * 1 * 0.5]
     scene = Scene(RegionGraph.from_labels([[1, 2, 3]]), lopsided)
     assert scene.confidence("abc") == pytest.approx(np.mean(expected))
+
+
+def test_a_flat_image_discounts_no_boundary_and_an_untraced_label_is_only_unlikely():
+    flat = np.zeros((2, 2))
+    graph = RegionGraph.from_labels([[1, 2], [1, 2]], flat)
+    scene = PosteriorScene(graph, [[0.5, 0.5]] * 2, learn_prior([flat], [flat], 2))
+    assert_allclose(scene.lengths, [200])
+    assert_allclose(np.diff(scene.evidence), 200**2 / 2 * 0.1 * np.log(1e-6), 1e-6)
