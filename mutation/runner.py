@@ -13,7 +13,7 @@ from mutation.forks import allow, in_fork, run_tests
 from mutation.mutants import install, live_functions
 from mutation.scope import ROOT, test_folders
 
-OPTIONS = "-qq -s -o addopts= --import-mode=importlib -p no:cacheprovider -p no:faulthandler"
+OPTIONS = "-qq -s -o addopts= --import-mode=importlib -p no:cacheprovider --disable-warnings"
 
 
 class Runner:

@@ -250,3 +250,9 @@ def test_merging_no_boxes_gives_empty_arrays_of_the_usual_kinds():
         merge_boxes([], []), merge_boxes([[0, 0, 5, 5]] * 4, [1] * 4), strict=True
     ):
         assert (none.shape, none.dtype) == ((0, *one.shape[1:]), one.dtype)
+
+
+def test_later_stages_see_nothing_once_every_window_is_rejected():
+    first, *rest = random_cascade(0).stages
+    survivors = run_cascade([replace(first, threshold=99), *rest], Windows.of(noise(0, 5, 6, 8)))
+    assert [part.tolist() for part in survivors] == [[], [], [5, 0, 0]]

@@ -174,3 +174,8 @@ def test_a_table_to_fill_may_hold_anything():
     stack = noise(0, 2, 5, 7)
     expected = np.pad(stack.cumsum(axis=1).cumsum(axis=2), [(0, 0), (1, 0), (1, 0)])
     assert np.array_equal(integral_image(stack, out=np.full((2, 6, 8), 9)), expected)
+
+
+def test_features_are_counted_by_pattern_and_chosen_by_any_whole_number():
+    assert list(feature_counts((1, 3)).values()) == [2, 0, 1, 0, 0]
+    assert haar_features((1, 3))[np.int16(2)].mask(0).tolist() == [[1, -1, 1]]

@@ -289,3 +289,13 @@ def test_training_stops_when_no_positive_is_left():
     state = Training(Cascade((7, 9), [rejecting]), np.ones((1, 2)), noise(0, 300, 7, 9), 0)
     (last,) = training.cascade_steps(state, haar_features((7, 9)), corners(1, 20), SCENES, PLAN)
     assert "before stage 2: the stages so far reject all" in last.reason
+
+
+def test_training_stops_when_only_one_positive_is_left_for_both_sides():
+    cascade, crops = random_cascade(0, (7, 9), 1), noise(1, 20, 7, 9)
+    totals = cascade.totals(crops)
+    pair = crops[[totals.argmax(), totals.argmin()]]
+    cascade = Cascade((7, 9), [replace(cascade.stages[0], threshold=totals.max())])
+    state = Training(cascade, np.ones((1, 2)), noise(0, 300, 7, 9), 0)
+    last = next(training.cascade_steps(state, haar_features((7, 9)), pair, SCENES, PLAN))
+    assert "the stages so far reject all" in last.reason

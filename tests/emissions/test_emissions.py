@@ -186,7 +186,7 @@ def test_free_parameters_by_counting():
 )
 def test_a_missing_observation_has_probability_one_and_is_not_counted(model, seen):
     assert not model.log_likelihoods([None, None]).any()
-    assert (model.log_likelihoods([None, seen]) != 0).any(axis=1).tolist() == [False, True]
+    assert (model.log_likelihoods((None, seen)) != 0).any(axis=1).tolist() == [False, True]
     assert model.count_observed(model.encode([seen, None, seen])) == 2
 
 
@@ -223,6 +223,9 @@ def test_a_mixture_starts_from_blurred_clusters_within_each_state(monkeypatch):
         order, totals = start.means[j, :, 0].argsort(), np.sum(shares, axis=1)
         assert_allclose(start.means[j, order], [np.average(x, 0, w) for w in shares])
         assert_allclose(start.weights[j, order], totals / totals.sum())
+    monkeypatch.setattr("textbook_vision.emissions.mixture.SETTLING_STEPS", 1)
+    settled = GaussianMixture.blank(x, 2).fit(x, gamma, np.random.default_rng(0))
+    assert_allclose(settled.means, start.reestimate(x, gamma).means)
 
 
 @settings(max_examples=10)
@@ -250,3 +253,39 @@ def test_a_point_too_far_for_any_component_gets_no_share_of_a_mixture():
 def test_a_count_is_neither_negative_nor_a_fraction(model, value):
     with pytest.raises(ValueError, match=r"observations\[1, 0\]"):
         model.log_likelihoods([0, value])
+
+
+def test_scaled_likelihoods_peak_at_one_and_keep_their_scale():
+    log_b = np.array([[-5000, -5002], [3, -np.inf], [-np.inf, -np.inf]])
+    b, log_scale = Precomputed(2).scaled_b(log_b)
+    assert_allclose(b.T, [[1, np.exp(-2)], [1, 0], [0, 0]])
+    assert log_scale[:2].tolist() == [-5000, 3]
+
+
+def test_a_mixture_of_more_components_than_states_is_recovered_from_its_samples():
+    weights, means = [[0.2, 0.3, 0.5], [0.6, 0.3, 0.1]], [[0, 50, 100], [20, 70, 120]]
+    states, rng = np.arange(2000) % 2, np.random.default_rng(0)
+    x = GaussianMixture(weights, means, np.ones((2, 3))).sample(states, rng)
+    learned = GaussianMixture.blank(x, 2, components=3).fit(x, np.eye(2)[:, states], rng)
+    for j, order in enumerate(learned.means[..., 0].argsort()):
+        assert_allclose(learned.weights[j, order], weights[j], atol=0.05)
+        assert_allclose(learned.means[j, order, 0], means[j], atol=0.3)
+
+
+@pytest.mark.parametrize(("x", "share"), [([[0.0], [9]], 1e-250), ([[np.nan], [np.nan]], 1)])
+def test_a_gaussian_with_next_to_nothing_to_learn_from_stays_as_it_is(x, share):
+    learned = Gaussian([2], [3]).reestimate(np.array(x), np.full((1, 2), share))
+    assert (learned.means.item(), learned.covariances.item()) == (2, 3)
+
+
+@pytest.mark.parametrize(
+    ("sigma", "message"),
+    [
+        ([1], r"shape \(1,\)"),
+        ([[[1e8, 0], [1e3, 1e8]]], "not symmetric"),
+        ([[[-1, 0], [0, 1]]], "not positive definite"),
+    ],
+)
+def test_a_bad_covariance_is_named(sigma, message):
+    with pytest.raises(ValueError, match=message):
+        Gaussian([[0, 0]], sigma)

@@ -47,7 +47,9 @@ def test_viterbi_finds_the_best_of_all_paths_and_breaks_ties_as_documented(case,
     assert tuple(best.states) == min(tied, key=lambda path: path[::-1])
 
 
-@given(seeds, st.integers(1, 5), st.integers(1, 4), st.booleans(), st.sampled_from([1, 1e-14]))
+@given(
+    seeds, st.integers(1, 5), st.integers(1, 4), st.booleans(), st.sampled_from([1, 1e-14, 1e-20])
+)
 def test_minimum_cost_path_is_the_cheapest_of_all(rng, T, M, constant, unit):
     d = np.where(rng.random((T, M, M)) < 0.25, np.inf, unit * rng.normal(size=(T, M, M)))
     d[:] = d[0] if constant else d

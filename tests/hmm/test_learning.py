@@ -188,6 +188,7 @@ def test_model_comparison_is_bayes_rule():
     joint = np.array([0.2, 0.8]) * [sum(all_paths(m, y).values()) for m in (first, second)]
     ours = hmm.compare_models([first, second], hmm.Sequences([y, y, y]), prior=[0.2, 0.8])
     assert_allclose(ours, [joint / joint.sum()] * 3)
+    assert_allclose(hmm.compare_models([first, second], y, [0.2, 0.8]), joint / joint.sum())
 
 
 def test_criteria_leave_out_fixed_parameters_and_missing_steps():
@@ -242,6 +243,10 @@ def test_criteria_add_up_over_sequences():
     assert hmm.bic(model, hmm.Sequences(y)) == pytest.approx(deviance + 17 * np.log(5))
 
 
-def test_empty_observations_are_refused_before_an_emission_is_shaped_for_them():
+def test_empty_training_data_is_refused_by_its_own_name():
     with pytest.raises(ValueError, match="observations is empty"):
         hmm.fit_hmm([], 2)
+    with pytest.raises(ValueError, match="states is empty"):
+        hmm.estimate_hmm([], [])
+    with pytest.raises(ValueError, match="sequence is empty"):
+        hmm.estimate_chain([])

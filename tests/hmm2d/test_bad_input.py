@@ -73,3 +73,8 @@ def test_the_wrong_kind_of_model_is_named():
         hmm2d.n_best_viterbi(ink_pyramid_model(), [["dark"]])
     with pytest.raises(TypeError, match="HMM2D, not a MHMM"):
         hmm2d.multiresolution_viterbi(ink_model(), [[["dark"]]])
+
+
+def test_the_emissions_reason_is_given_without_its_advice_for_sequences():
+    with pytest.raises(ValueError, match=r"it must be \[steps, 2\]$"):
+        hmm2d.exact_viterbi(MODEL, U[..., :1])

@@ -194,3 +194,9 @@ def test_a_state_that_only_one_corner_can_have_is_still_found(rng):
     )
     best = hmm2d.multiresolution_viterbi(model, [np.zeros((1, 1, 1)), u])
     assert_allclose(np.exp(best.log_probability), most)
+
+
+def test_a_state_in_a_pyramid_cannot_be_unknown():
+    model = oracle.random_pyramid_model(np.random.default_rng(0), (2,))
+    with pytest.raises(ValueError, match="from 0 to 1"):
+        hmm2d.pyramid_log_joint(model, [[[-1]]], [[[0]]])

@@ -11,6 +11,7 @@ from tests.hmm2d import oracle
 from textbook_vision import hmm2d
 from textbook_vision.arrays import log
 from textbook_vision.emissions import Precomputed
+from textbook_vision.hmm2d.trellis import best_states
 
 
 @given(seeds, st.integers(1, 5), st.integers(1, 4), st.integers(1, 70), st.booleans())
@@ -81,3 +82,14 @@ def test_whole_number_scores_are_ranked_like_floats():
     T, scores = hmm2d.n_best_sequences(np.array([[[-2, -1, 0], [-3, 0, -9]]]), 4)
     assert scores.tolist() == [[0, -1, -2, -3]]
     assert T[:, 0].T.tolist() == [[2, 1], [1, 1], [0, 1], [2, 0]]
+
+
+@pytest.mark.parametrize("shape", [(2, 14), (14, 2), (4, 4)])
+def test_a_huge_n_keeps_every_sequence_and_diagonals_not_yet_reached_are_marked(shape):
+    model = hmm2d.HMM2D(hmm2d.copying_transition(2, 0.7), Precomputed(2))
+    columns = list(hmm2d.n_best_steps(model, np.zeros((*shape, 2)), 10**12))
+    diagonals = np.indices(shape).sum(axis=0)
+    assert [c.delta.size for c in columns] == (2 ** np.bincount(diagonals.ravel())).tolist()
+    assert ((best_states(columns[:2], *shape)[0] == -1) == (diagonals >= 2)).all()
+    with pytest.raises(ValueError, match=r"block \(0, 0\) has probability 0"):
+        hmm2d.n_best_steps(model, np.full((*shape, 2), -np.inf))

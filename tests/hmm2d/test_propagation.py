@@ -147,3 +147,10 @@ def test_a_pass_takes_even_rows_odd_rows_even_columns_and_odd_columns(rng):
         options[:, *line] = list(np.ndindex((2,) * len(s[line])))
         s = max(options, key=lambda option: hmm2d.log_joint(model, option, u))
     assert (ours.states == s).all()
+
+
+def test_a_run_goes_on_from_the_messages_of_an_earlier_one():
+    model = oracle.random_mesh(np.random.default_rng(0), 3)
+    log_b = model.log_b(hmm2d.sample(model, (3, 4), rng=0).features)
+    resumed = propagate(model, log_b, 1, start=propagate(model, log_b, 2).messages)
+    assert_allclose(resumed.beliefs.posteriors, propagate(model, log_b, 3).beliefs.posteriors)

@@ -111,6 +111,7 @@ def test_a_grid_is_a_graph_of_single_pixels_however_they_are_numbered(rng, shape
     graph, rows = RegionGraph.from_labels(numbers), P.reshape(-1, 3)[numbers.ravel().argsort()]
     on_grid, on_graph = run(P, r, None, scheme, n=4)[-1], run(rows, r, graph, scheme, n=4)[-1]
     assert_allclose(on_grid.probabilities, graph.paint(on_graph.probabilities), atol=1e-9)
+    assert_allclose(on_grid.objective, on_graph.objective, atol=1e-9)
 
 
 def test_learned_compatibilities_improve_a_noisy_image():
@@ -175,10 +176,12 @@ def test_the_three_forms_of_learned_compatibility_by_counting(rng, pseudocount):
     joint = (counts + 9 * pseudocount * chance) / (counts.sum() + 9 * pseudocount)
     for form, divisor in {"balanced": chance**0.5, "conditional": share, "ratio": chance}.items():
         assert_allclose(learn_compatibilities([image], 3, None, pseudocount, form), joint / divisor)
+    assert not learn_compatibilities([image], 4, None, pseudocount)[3].any()  # a label never seen
 
 
-def test_relaxation_stops_when_no_probability_moves_by_the_tolerance():
-    rng = np.random.default_rng(0)
+@settings(max_examples=10)
+@given(seeds)
+def test_relaxation_stops_when_no_probability_moves_by_the_tolerance(rng):
     P, r = table(rng, 3, 4, 3, zeros=0), table(rng, 3, 3, zeros=0)
     start, step = run(P, r, n=2)
     largest = np.abs(step.probabilities - start.probabilities).max()
@@ -199,6 +202,6 @@ def test_every_row_must_be_a_distribution(P):
 
 
 def test_rows_in_single_precision_may_miss_one_by_rounding():
-    P = np.float32([[0.3, 0.700005], [0.5, 0.5], [0.9, 0.1]])
+    P = np.float32([[0.3, 0.700005], [0.5, 0.499993], [1, 0]])
     (start,) = run(P, np.eye(2), np.ones((3, 3)), n=1)
     assert (start.probabilities.dtype, start.probabilities.tolist()) == (np.float32, P.tolist())

@@ -164,3 +164,8 @@ def test_a_first_guess_is_kept_once_and_mutated_for_the_rest():
     changed = np.mean([next(run).population != guess for run in runs], axis=(0, 2))
     assert changed[0] == 0
     assert_allclose(changed[1:], 1 / 5, atol=0.06)
+
+
+def test_of_hopeless_strings_the_first_is_the_best():
+    steps = genetic.genetic_steps(np.eye(3, dtype=int), lambda _: np.full(3, -np.inf), None)
+    assert next(steps).best.tolist() == [1, 0, 0]

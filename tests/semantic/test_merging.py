@@ -166,6 +166,7 @@ def test_learned_tables_and_equation_10_39_by_a_plain_loop(rng):
     counts += (counts.mean(axis=(0, 1)) + 1) / 100
     balanced = counts / np.sqrt(np.outer(*[counts.sum(axis=(0, 1, 2))] * 2))
     balanced /= balanced.sum(axis=(2, 3), keepdims=True)
+    assert_allclose(tables.frequencies, [len(own) / sum(map(len, pixels)) for own in pixels])
     assert_allclose(tables.pairs, balanced.reshape(16, 3, 3))
 
     graph, _ = tiled(rng, 5, 6)
@@ -237,3 +238,8 @@ def test_a_threshold_on_a_share_is_at_most_one(name):
 def test_a_boundary_that_no_pair_of_labels_explains_is_not_called_false():
     tables = fixed([[1, 0], [1, 0], [1, 0]], [[[0, 0], [0, 1]]] * 2)
     assert merging.false_boundary(ROW, tables).tolist() == [0, 0]
+
+
+def test_a_region_that_no_label_fits_keeps_its_own_probabilities():
+    tables = fixed([[1, 0, 0], [0, 0.4, 0.6], [0.3, 0.3, 0.4]], [np.eye(3) / 3] * 2)
+    assert semantic_merging(ROW, tables, NO_MERGING).labels.tolist() == [0, 2, 2]

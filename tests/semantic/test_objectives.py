@@ -340,5 +340,6 @@ def test_a_flat_image_discounts_no_boundary_and_an_untraced_label_is_only_unlike
     flat = np.zeros((2, 2))
     graph = RegionGraph.from_labels([[1, 2], [1, 2]], flat)
     scene = PosteriorScene(graph, [[0.5, 0.5]] * 2, learn_prior([flat], [flat], 2))
+    assert scene.probabilities.shape == (2, 2)
     assert_allclose(scene.lengths, [200])
     assert_allclose(np.diff(scene.evidence), 200**2 / 2 * 0.1 * np.log(1e-6), 1e-6)
