@@ -7,13 +7,14 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from skimage import data
 
 from benchmarks.boosting_scenes import sorted_boxes
 from tests.boosting.oracle import noise, passes, random_cascade, totals_of
+from tests.hmm.oracle import chunks_of
 from textbook_vision import boosting, examples
 from textbook_vision.boosting import (
     Cascade,
@@ -189,3 +190,69 @@ def test_detecting_loads_neither_opencv_formats_nor_plotting():
 def test_bad_input_is_named(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()
+
+
+def test_scores_are_margins_in_falling_order_and_min_score_cuts_them_off():
+    cascade, image = random_cascade(2, scan=Scan(step=1, min_score=99)), noise(2, 12, 16)
+    found = detect(image, cascade, min_neighbors=0, max_size=8)
+    totals = [totals_of(cascade, image[y : y + 6, x : x + 8])[-1] for x, y, _, _ in found.boxes]
+    margins = np.array(totals) - cascade.stages[-1].threshold
+    np.testing.assert_allclose(found.scores, margins, atol=2e-5)
+    assert found.scores.tolist() == sorted(found.scores, reverse=True)
+    assert found.neighbors.tolist() == [1] * len(totals)
+    assert found.scores[-1] < found.scores[0]
+    best = detect(image, cascade, None, 0, found.scores[0], max_size=8)
+    assert best.scores.tolist() == [s for s in found.scores if s == found.scores[0]]
+    assert len(detect(image, cascade, min_neighbors=1, max_size=8).boxes) == 0
+
+
+def test_a_window_that_only_just_reaches_the_threshold_passes():
+    feature = boosting.haar_features((6, 8))[0]
+    for vote, expected in (1024, [0]), (1023.99, []):  # 1e-5 is lost in rounding 1024 to 32 bits
+        stage = Stage(feature, [0], [[-5, vote]], 1024)
+        flat = Windows.of(np.zeros((1, 6, 8), np.uint8))  # its value, 0, is not below the cut
+        assert run_cascade([stage], flat).indices.tolist() == expected
+    found = detect(noise(0, 6, 8), Cascade((6, 8), [stage]))
+    assert found.features_per_window == found.windows[0] == 1
+
+
+def merged_by_loops(listed, scores, min_neighbors):
+    """OpenCV's rules, given the groups: (mean box, score, count) for each group that stays."""
+    group, found = _groups(listed), []
+    for own in (group == g for g in set(group)):
+        if own.sum() > min_neighbors:
+            found.append((listed[own].mean(axis=0).round().tolist(), scores[own].sum(), own.sum()))
+
+    def swallows(outer, inner):
+        ((X, Y, W, H), _, N), ((x, y, w, h), _, n) = outer, inner
+        dx, dy = round(W / 5), round(H / 5)
+        inside = X - dx <= x and Y - dy <= y and x + w <= X + W + dx and y + h <= Y + H + dy
+        return outer is not inner and inside and (max(3, n) < N or n < 3)
+
+    return sorted(f for f in found if not any(swallows(other, f) for other in found))
+
+
+@settings(max_examples=40)
+@given(seeds, st.integers(1, 2))
+def test_weak_groups_and_groups_inside_stronger_ones_are_dropped(seed, min_neighbors):
+    rng = np.random.default_rng(seed)
+    places = np.c_[rng.integers(0, 12, (7, 2)), rng.integers(4, 24, (7, 2))]
+    listed = places.repeat(rng.integers(1, 6, 7), axis=0)
+    scores = rng.integers(9, size=len(listed))
+    with chunks_of(3):
+        ours = merge_boxes(listed + rng.uniform(-0.4, 0.4, listed.shape), scores, min_neighbors)
+    expected = merged_by_loops(listed, scores, min_neighbors)
+    assert sorted(zip(*(part.tolist() for part in ours), strict=True)) == expected
+
+
+def test_merging_no_boxes_gives_empty_arrays_of_the_usual_kinds():
+    for none, one in zip(
+        merge_boxes([], []), merge_boxes([[0, 0, 5, 5]] * 4, [1] * 4), strict=True
+    ):
+        assert (none.shape, none.dtype) == ((0, *one.shape[1:]), one.dtype)
+
+
+def test_later_stages_see_nothing_once_every_window_is_rejected():
+    first, *rest = random_cascade(0).stages
+    survivors = run_cascade([replace(first, threshold=99), *rest], Windows.of(noise(0, 5, 6, 8)))
+    assert [part.tolist() for part in survivors] == [[], [], [5, 0, 0]]
