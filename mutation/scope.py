@@ -11,8 +11,9 @@ PACKAGES = {
     "hmm2d": "exact layer learning model multiresolution n_best propagation pyramid "
     "pyramid_posteriors refinement trellis",
     "labeling": "discrete neighbours probabilistic trees",
-    "semantic": "collapse genetic interpretation knowledge merging posterior probability_tables",
-    "regions": "dual graph",
+    "semantic": "collapse fronts genetic interpretation knowledge merging posterior "
+    "probability_tables",
+    "regions": "dual graph hierarchy",
     "emissions": "base categorical counts covariance gaussian mixture precomputed",
     "features": "dct wavelets",
     "boosting": "adaboost attention detection haar integral merging stage stumps training",

@@ -3,7 +3,7 @@ from itertools import combinations, pairwise, product
 
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.hmm.oracle import seeds
@@ -15,7 +15,6 @@ from textbook_vision.labeling import (
     Unary,
     all_interpretations,
     best_interpretation,
-    discrete_relaxation_steps,
     interpretation_tree_steps,
 )
 
@@ -90,7 +89,6 @@ def test_a_node_cannot_win_exactly_when_no_leaf_below_it_beats_the_best_so_far(r
 
 @given(problems())
 def test_looking_ahead_opens_a_node_exactly_when_relaxation_leaves_it_possible(problem):
-    assume(all(next(discrete_relaxation_steps(problem)).labels.values()))  # after step 1
     for labels, quality, verdict in interpretation_tree_steps(problem, look_ahead=True):
         chosen = [Unary([i], [k]) for i, k in zip(problem.objects, labels, strict=False)]
         rest = Problem(problem.objects, problem.labels, [*problem.constraints, *chosen])

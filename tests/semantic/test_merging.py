@@ -193,8 +193,9 @@ def test_a_round_joins_regions_to_larger_ones_that_stay_put(rng):
             target[i] = j
     moves = {i: j for i, j in target.items() if j not in target}
     hosts = [moves.get(i, i) for i in graph.regions]
-    rounds = merging.merge_while(graph, lambda _: np.array([*scores.values()]), lambda s: s > -0.5)
-    assert (next(rounds).label_image == graph.paint([hosts.index(h) for h in hosts])).all()
+    marks = np.array([*scores.values()])
+    after = merging.merging_round(graph, marks > -0.5, marks)
+    assert (after.label_image == graph.paint([hosts.index(h) for h in hosts])).all()
 
 
 def test_each_threshold_is_as_strict_as_the_book_prints_it():

@@ -29,7 +29,6 @@ def state_posteriors(sweeps: Sweeps) -> Floats:
 
 def expected_counts(sweeps: Sweeps) -> Counts:
     """The E step of Baum-Welch: counts averaged over all paths, weighted by their posterior."""
-    sweeps.require_possible()
     (alpha, c), (beta, _) = sweeps.forward, sweeps.backward()
     tape, A, b, n = sweeps.tape, sweeps.A, sweeps.b, sweeps.model.n_states
     gamma = np.empty((n, tape.length, tape.lanes))

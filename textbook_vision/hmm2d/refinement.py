@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from textbook_vision import checks
 from textbook_vision.arrays import Floats, Integers
-from textbook_vision.hmm.arcs import LaneArcs
+from textbook_vision.hmm.arcs import LaneArcs, Moves
 from textbook_vision.hmm.recursions import backtrack, viterbi_recursion
 from textbook_vision.hmm2d.model import HMM2D, BestMap, neighbours, scored
 from textbook_vision.iteration import until_converged
@@ -32,16 +32,22 @@ def with_best_rows(log_a: Floats, log_b: Floats, s: Integers, first: int) -> Int
     inner = rows[rows < h - 1]
     alone = log_b[:, rows]
     alone[:, : len(inner)] += log_a[:M, left[inner + 1], s[inner + 1]]  # the row below's terms
-    table = np.ascontiguousarray(-log_a[:, :M].transpose(1, 2, 0))  # [n, l, m]
-    d = [LaneArcs(table, m) for m in np.roll(above[rows].T, -1, axis=0)]  # (M14) each row is a lane
-    cost, opening = -alone.transpose(2, 0, 1), -log_a[above[rows, 0], M].T
-    theta, z = np.empty(cost.shape), np.zeros((w, len(rows)), dtype=np.intp)
-    never, last = np.zeros(z.shape, dtype=bool), np.indices(z.shape)[0] == w - 1
+    table = np.ascontiguousarray(-log_a[:, :M].transpose(1, 2, 0))  # costs [n, l, m]
+    # (M14) Each row is a lane. d[j] leads into column j + 1, whose blocks have m above them.
+    d = [LaneArcs(table, m) for m in np.roll(above[rows].T, -1, axis=0)]
+    opening = -log_a[above[rows, 0], M].T  # the first column has "outside" to its left
+    s = s.copy()
+    s[rows] = cheapest_rows(opening, d, -alone.transpose(2, 0, 1))
+    return s
+
+
+def cheapest_rows(opening: Floats, d: Moves, cost: Floats) -> Integers:
+    """The chains' Viterbi algorithm on cost [column, state, row]: the states [row, column]."""
+    theta, z = np.empty(cost.shape), np.zeros(cost[:, 0].shape, dtype=np.intp)
+    never, last = np.zeros(z.shape, dtype=bool), np.indices(z.shape)[0] == len(z) - 1
     viterbi_recursion(theta, np.zeros(1), d, cost, never, opening)
     backtrack(z, theta, d, last, following=z[-1], tie=0)
-    s = s.copy()
-    s[rows] = z.T
-    return s
+    return z.T
 
 
 def refinement_steps(

@@ -98,7 +98,7 @@ def consistent(
     network: Network, sets: list[LabelSet], i: int, look_ahead: bool, losses: list[Loss]
 ) -> bool:
     """Whether the labels of objects 0 to i can be part of a solution. It adds to `losses`."""
-    if not sets[i]:
+    if not (all(sets) if look_ahead and i == 0 else sets[i]):
         return False
     if look_ahead:
         steps: Iterable[list[Loss]] = daemon(network, sets, [i] if i else None)
