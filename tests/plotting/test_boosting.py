@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from textbook_vision import plotting
 from textbook_vision.boosting import HaarFeatures, roc_curve
@@ -26,3 +27,10 @@ def test_a_curves_name_stays_text():
     ax = plotting.draw_roc({r"_$\nonsense$": roc_curve([2, 1], [1, 0])})
     ax.figure.canvas.draw()  # raises if the name is read as a formula
     assert len(ax.get_legend().get_texts()) == 1
+
+
+def test_a_cascades_diagram_accounts_for_every_window():
+    texts = [text.get_text() for text in plotting.draw_cascade([2, 10], [1000, 400, 30]).texts]
+    assert {"1,000", "600 rejected", "400", "370 rejected", "30"} <= set(texts)
+    with pytest.raises(ValueError, match="must hold 3 counts"):
+        plotting.draw_cascade([2, 10], [1000, 400])

@@ -1,7 +1,13 @@
 """One drawing function for each structure. Each draws on `ax`, or on a new figure."""
 
 from textbook_vision.palette import COLOURS
-from textbook_vision.plotting.boosting import draw_boxes, draw_feature, draw_roc, draw_windows
+from textbook_vision.plotting.boosting import (
+    draw_boxes,
+    draw_cascade,
+    draw_feature,
+    draw_roc,
+    draw_windows,
+)
 from textbook_vision.plotting.hmm import draw_chain, draw_states, draw_trellis, draw_words
 from textbook_vision.plotting.meshes import draw_diagonals, draw_grid, draw_maps, draw_mesh
 from textbook_vision.plotting.regions import (
@@ -19,6 +25,7 @@ __all__ = [
     "COLOURS",
     "draw_boundaries",
     "draw_boxes",
+    "draw_cascade",
     "draw_chain",
     "draw_diagonals",
     "draw_dual",

@@ -1,6 +1,6 @@
-"""Drawings of Haar features, windows, detections and ROC curves."""
+"""Drawings of Haar features, windows, cascades, detections and ROC curves."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,8 @@ from textbook_vision.boosting import HaarFeatures, Roc
 from textbook_vision.boosting.merging import checked_boxes
 from textbook_vision.boosting.windows import grey_bytes, stacked
 from textbook_vision.images import ImageLike
-from textbook_vision.palette import COLOURS
-from textbook_vision.plotting.style import DASHES, axes_or_new, plain
+from textbook_vision.palette import COLOURS, colour
+from textbook_vision.plotting.style import DASHES, INK, axes_or_new, plain
 
 
 def draw_boxes(
@@ -59,6 +59,29 @@ def draw_windows(windows: Any, columns: int = 12, ax: Axes | None = None) -> Axe
     tiles = np.pad(pixels, ((0, -len(pixels) % columns), (0, 1), (0, 1)), constant_values=255)
     sheet = np.block([list(row) for row in tiles.reshape(-1, columns, *tiles.shape[1:])])
     return draw_boxes(sheet, ax=axes_or_new(ax, 7, 0.3 + 7 * len(sheet) / sheet.shape[1]))
+
+
+def draw_cascade(sizes: Sequence[int], windows: Sequence[int], ax: Axes | None = None) -> Axes:
+    """Stages of `sizes` features in a row. `windows` enter each, and its last entry passes all."""
+    n = len(sizes)
+    if len(windows) != n + 1:
+        raise ValueError(f"windows must hold {n + 1} counts: one a stage, and those that pass all")
+    ax = axes_or_new(ax, 1.6 * (n + 1.6), 2)
+    centred: dict[str, Any] = {"ha": "center", "va": "center"}
+    arrow = {"arrowstyle": "->", "color": INK}
+    box = {"boxstyle": "round,pad=0.4", "facecolor": colour(1, 0.3), "edgecolor": INK}
+    for k, count in enumerate(windows):
+        ax.annotate("", (k - 0.3, 0), (k - 0.7, 0), arrowprops=arrow)
+        ax.text(k - 0.5, 0.2, f"{count:,}", **centred)
+    for k, size in enumerate(sizes):
+        ax.text(k, 0, f"Stage {k + 1}\n{size} features", bbox=box, **centred)
+        ax.annotate("", (k, -0.85), (k, -0.35), arrowprops=arrow)
+        ax.text(k, -1, f"{windows[k] - windows[k + 1]:,} rejected", **centred)
+    ax.text(-0.73, 0, "windows", ha="right", va="center")
+    ax.text(n - 0.27, 0, "detections", va="center")
+    ax.set(xlim=(-1.25, n + 0.35), ylim=(-1.2, 0.45))
+    ax.set_axis_off()
+    return ax
 
 
 def draw_roc(curves: Mapping[str, Roc], ax: Axes | None = None) -> Axes:

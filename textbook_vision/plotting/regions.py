@@ -109,8 +109,9 @@ def draw_dual(dual: DualGraph, ax: Axes | None = None) -> Axes:
     for k, segment in enumerate(dual.segments):
         y, x = np.transpose(segment.path) - 0.5
         ax.plot(x, y, color=COLOURS[k % 6], lw=2.5, clip_on=False)
-    y, x = np.reshape(dual.junctions, (-1, 2)).T - 0.5
-    ax.plot(x, y, "o", color=INK, clip_on=False)
+    if dual.junctions:  # an empty, unclipped line would stretch the layout to the figure's corner
+        y, x = np.transpose(dual.junctions) - 0.5
+        ax.plot(x, y, "o", color=INK, clip_on=False)
     ax.set_aspect("equal")
     ax.yaxis.set_inverted(True)
     ax.set_axis_off()
