@@ -88,7 +88,7 @@ def first_dct_features(rows: tuple[float, ...] = (0.1, 0.2, 0.4, 0.8)) -> Varian
         f"Each row of a 4 by 4 block is constant. From the top, the rows hold {a}, {b}, {c} and "
         f"{d}. What are $f_1$ and $f_2$? Give a list of two numbers.",
         [
-            "Nothing changes across the block, so the sum over z is 4 × ½ times the row's value.",
+            "Nothing changes across the block, so the sum over x is 4 × ½ times the row's value.",
             "For y = 0 to 3, twice c_1(y) is 1.307, 0.541, −0.541 and −1.307.",
         ],
         [
