@@ -241,11 +241,10 @@ def test_neither_chunks_nor_the_scale_of_the_shares_change_a_gaussian(rng):
     assert_allclose(faint.covariances, learned.covariances)
 
 
-def test_a_point_too_far_for_any_component_gets_no_share_of_a_mixture():
-    mixture = GaussianMixture([[0.5, 0.5]], [[-1, 1]], [[1e-300, 1e-300]])
-    x = np.array([[-1.0], [1], [1], [1e10]])
-    with np.errstate(over="ignore"):
-        assert_allclose(mixture.reestimate(x, np.ones((1, 4))).weights, [[1 / 3, 2 / 3]])
+def test_a_point_as_far_as_the_limits_allow_goes_to_the_wider_component():
+    mixture = GaussianMixture([[0.5, 0.5]], [[-1, 1]], [[2e-200, 4e-200]])
+    x = mixture.encode([-1.0, 1, 1, 1e50])
+    assert_allclose(mixture.reestimate(x, np.ones((1, 4))).weights, [[1 / 4, 3 / 4]])
 
 
 @pytest.mark.parametrize("value", [-1, 0.5])

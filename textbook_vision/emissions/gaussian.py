@@ -188,7 +188,7 @@ def moments(x: Floats, gamma: Floats, diagonal: bool = False) -> tuple[Floats, F
     n, d = len(gamma), x.shape[1]
     share = gamma.sum(axis=1)
     share[share < 1e-200] = 0  # too little to divide by
-    divisor = np.where(share > 0, share, 1)
+    divisor = np.where(share > 0, share, np.inf)
     mu = gamma @ x / divisor[:, None]  # (H18)
     scatter, k = np.zeros((n, d, d)), np.arange(d)
     for part in chunks(len(x), n * d):

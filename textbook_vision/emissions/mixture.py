@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 
 from textbook_vision import checks
 from textbook_vision.arrays import (
-    LOWEST,
     Array,
     Floats,
     Integers,
@@ -100,7 +99,7 @@ class GaussianMixture(Emission):
         self, x: Array, gamma: Floats, fixed: Collection[str] = (), pseudocount: float = 0.0
     ) -> Self:
         joint = self._log_joint(x)
-        responsibility = np.exp(joint - np.maximum(log_sum(joint, axis=1), LOWEST)[:, None])
+        responsibility = np.exp(joint - log_sum(joint, axis=1)[:, None])
         shares = gamma[:, None, :] * responsibility * ~np.isnan(x).all(axis=1)
         weights = self.weights
         if "weights" not in fixed:
