@@ -26,7 +26,7 @@ FORBIDDEN = -1e12  # in place of log 0, so that one fault in a map is better tha
 
 def with_best_rows(log_a: Floats, log_b: Floats, s: Integers, first: int) -> Integers:
     """The map s with rows first, first + 2, ... replaced by the best that (M14) allows."""
-    M, h, w = log_b.shape
+    M, h, _ = log_b.shape
     above, left = neighbours(s, outside=M)
     rows = np.arange(first, h, 2)
     inner = rows[rows < h - 1]
