@@ -51,7 +51,9 @@ def ablation(train, test, background):
         "… then equation 10.47, all relations": replace(coarse, method="book").predict,
         "Regions alone": replace(fine, method="regions").predict,
         "… then Algorithm 10.15": replace(fine, method="merging").predict,
-        "… then the genetic search (**default**)": fine.predict,
+        "… then one genetic search": replace(fine, second_look=None).predict,
+        "… then a second look, with no search": replace(fine, generations=0).predict,
+        "… then a search, a second look and a search (**default**)": fine.predict,
         "Random forest on pixels": tuned_forest(*train, background),
     }
     column = {}

@@ -12,7 +12,7 @@ PACKAGES = {
     "pyramid_posteriors refinement trellis",
     "labeling": "discrete neighbours probabilistic trees",
     "semantic": "collapse fronts genetic interpretation knowledge merging posterior "
-    "probability_tables",
+    "probability_tables second_look",
     "regions": "dual graph hierarchy",
     "emissions": "base categorical counts covariance gaussian mixture precomputed",
     "features": "dct wavelets",

@@ -14,7 +14,7 @@ from textbook_vision.hmm import HMM, estimate_chain
 from textbook_vision.hmm2d import HMM2D, copying_transition
 from textbook_vision.network import Network
 from textbook_vision.regions import RegionClassifier
-from textbook_vision.semantic import LearnedKnowledge, ProbabilityTables, StructurePrior
+from textbook_vision.semantic import LearnedKnowledge, ProbabilityTables, SecondLook, StructurePrior
 from textbook_vision.tasks import Annotator, Concept, Interpreter, Segmenter
 
 CLASSIFIER = Network((np.eye(2, 8),), (np.array([[2.0], [0.0]]),))
@@ -29,6 +29,7 @@ MODELS = {
     "Gaussian": Gaussian([[0, 1]], [[[2, 1], [1, 3]]], floor=1e-4),
     "GaussianMixture": GaussianMixture([[0.25, 0.75]], [[0, 1]], [[1, 2]]),
     "RegionClassifier": RegionClassifier(CLASSIFIER),
+    "SecondLook": SecondLook(np.array([1]), CLASSIFIER),
     "LearnedKnowledge": LearnedKnowledge((0, 1), np.eye(2), np.ones((2, 2)), np.ones((6, 2, 2, 2))),
     "ProbabilityTables": ProbabilityTables(
         Gaussian([0, 1], [1, 2]), np.ones(2) / 2, 0.25, np.eye(2, 3), np.ones((16, 2, 2)) / 4
@@ -66,6 +67,7 @@ MODELS["Interpreter"] = Interpreter(
     prior=MODELS["StructurePrior"],
     tables=MODELS["ProbabilityTables"],
     knowledge=MODELS["LearnedKnowledge"],
+    second_look=MODELS["SecondLook"],
 )
 
 

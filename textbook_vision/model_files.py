@@ -41,6 +41,7 @@ KINDS = {
     "RegionClassifier": "regions",
     "LearnedKnowledge": "semantic",
     "ProbabilityTables": "semantic",
+    "SecondLook": "semantic",
     "StructurePrior": "semantic",
     "Interpreter": "tasks",
     "HMM2D": "hmm2d",

@@ -40,6 +40,9 @@ def graphs(n):
         "having": lambda: regions.having(graph, "rectangular"),
         "label_counts": lambda: regions.label_counts(graph, truth, LABELS),
         "adjacency_counts": lambda: regions.adjacency_counts([truth], LABELS),
+        "learn_second_look, on five copies": lambda: semantic.learn_second_look(
+            [graph] * 5, [image] * 5, [truth] * 5, LABELS
+        ),
         "learn_classifier": lambda: regions.learn_classifier([graph], [image], [truth], LABELS),
     }
 

@@ -4,13 +4,13 @@ The book leaves this classifier open. Ours is a small neural network on the prop
 `description.py`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from textbook_vision import checks
-from textbook_vision.arrays import Array, Floats, Seed, normalised
+from textbook_vision.arrays import Array, Floats, Integers, Seed, normalised
 from textbook_vision.network import Network, train_network
 from textbook_vision.regions.description import describe_regions
 from textbook_vision.regions.graph import RegionGraph
@@ -43,7 +43,24 @@ def learn_classifier(
     rng: Seed = 0,
 ) -> RegionClassifier:
     """Learn from graphs, the images that they were measured on, and traced class indices."""
+    if len(images) != len(graphs):
+        raise ValueError(f"there are {len(graphs)} graphs and {len(images)} images; give one each")
+
+    def properties(k: int, chosen: Integers) -> Floats:
+        return describe_regions(graphs[k], images[k])[chosen]
+
     rng = np.random.default_rng(rng)
+    return RegionClassifier(region_network(graphs, truths, n_classes, properties, rng))
+
+
+def region_network(
+    graphs: Sequence[RegionGraph],
+    truths: Sequence[Array],
+    n_classes: int,
+    properties: Callable[[int, Integers], Floats],
+    rng: np.random.Generator,
+) -> Network:
+    """Draw traced regions, and learn their classes from properties(k, those of graph k)."""
     counts = [label_counts(g, truth, n_classes) for g, truth in zip(graphs, truths, strict=True)]
     counts = [c / np.prod(g.shape) for c, g in zip(counts, graphs, strict=True)]
     areas = sum(c.sum(axis=0) for c in counts)
@@ -52,12 +69,11 @@ def learn_classifier(
     chances = [c * np.maximum(areas, 1e-12) ** -BALANCE for c in counts]
     quotas = rng.multinomial(SAMPLES, normalised(np.array([c.sum() for c in chances])))
     x, y = [], []
-    for graph, image, chance, quota in zip(graphs, images, chances, quotas, strict=True):
-        region, label = np.divmod(
-            rng.choice(chance.size, quota, p=normalised(chance.ravel())), n_classes
-        )
-        x.append(describe_regions(graph, image).astype(np.float32)[region])
+    for k in np.flatnonzero(quotas).tolist():
+        drawn = rng.choice(chances[k].size, quotas[k], p=normalised(chances[k].ravel()))
+        region, label = np.divmod(drawn, n_classes)
+        x.append(properties(k, region).astype(np.float32))
         y.append(label)
     samples = np.vstack(x), np.concatenate(y)
     steps = min(max(sum(map(len, graphs)), LEAST_STEPS), MOST_STEPS)
-    return RegionClassifier(train_network(*samples, n_classes, HIDDEN, steps, rng))
+    return train_network(*samples, n_classes, HIDDEN, steps, rng)

@@ -17,6 +17,7 @@ from textbook_vision.semantic.merging import (
 )
 from textbook_vision.semantic.posterior import PosteriorScene
 from textbook_vision.semantic.probability_tables import ProbabilityTables, learn_tables
+from textbook_vision.semantic.second_look import SecondLook, learn_second_look
 from textbook_vision.semantic.structures import StructurePrior, learn_prior
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "PosteriorScene",
     "ProbabilityTables",
     "Scene",
+    "SecondLook",
     "Step",
     "StructurePrior",
     "WrittenKnowledge",
@@ -36,6 +38,7 @@ __all__ = [
     "genetic_steps",
     "learn_knowledge",
     "learn_prior",
+    "learn_second_look",
     "learn_tables",
     "semantic_merging",
     "semantic_merging_steps",

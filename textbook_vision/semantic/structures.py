@@ -11,7 +11,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from textbook_vision import checks
-from textbook_vision.arrays import Array, Floats, Integers, log, normalised, ratio, read_only
+from textbook_vision.arrays import (
+    Array,
+    Booleans,
+    Floats,
+    Integers,
+    log,
+    normalised,
+    ratio,
+    read_only,
+)
 from textbook_vision.images import ImageLike
 from textbook_vision.regions import RegionGraph, adjacency_counts
 from textbook_vision.regions.measures import Moments
@@ -115,12 +124,18 @@ def learn_prior(
     )
 
 
+def steady_labels(present: Booleans) -> Integers:
+    """The labels that nearly every traced image has, from present [image, label]."""
+    if len(present) < LEAST_EXAMPLES:
+        return np.empty(0, dtype=np.intp)
+    return np.flatnonzero(present.mean(axis=0) >= LEAST_PRESENCE)
+
+
 def _terms(x: Floats, R: int) -> tuple[Integers, Floats, Floats, Floats]:
     """Choose the terms, from the measurements [image, measurement] of the traced images."""
     n, zero = len(x), x.shape[1] - 1
     own = np.arange(zero - R * R).reshape(-1, R)  # where property p of label k stands in x
-    presence = (~np.isnan(x[:, own[0]])).mean(axis=0)
-    steady = np.flatnonzero(presence >= LEAST_PRESENCE).tolist() if n >= LEAST_EXAMPLES else []
+    steady = steady_labels(~np.isnan(x[:, own[0]])).tolist()
     chosen = []  # (measurement, measurement, importance, least spread)
     for row in own if steady else ():
         least = 0.1 * max(float(np.nanstd(x[:, row])), 0.01) / np.sqrt(n)

@@ -19,10 +19,12 @@ from textbook_vision.semantic import (
     PosteriorScene,
     ProbabilityTables,
     Scene,
+    SecondLook,
     StructurePrior,
     genetic_interpretation,
     learn_knowledge,
     learn_prior,
+    learn_second_look,
     learn_tables,
     semantic_merging,
 )
@@ -62,6 +64,7 @@ class Interpreter(Saveable):
     prior: StructurePrior | None = field(default=None, repr=False, kw_only=True)
     tables: ProbabilityTables | None = field(default=None, repr=False, kw_only=True)
     knowledge: LearnedKnowledge | None = field(default=None, repr=False, kw_only=True)
+    second_look: SecondLook | None = field(default=None, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         checks.one_of(self.method, "method", METHODS)
@@ -80,10 +83,10 @@ class Interpreter(Saveable):
             checks.instance(part, "a learned part", kind)
         checks.instance(self.classes, "classes", np.ndarray)
         classifier, prior, tables, knowledge = parts
-        for R in (
-            classifier.network.n_classes,
-            *map(len, (prior.frequency, tables.frequencies, knowledge.labels)),
-        ):
+        checks.instance(self.second_look, "second_look", SecondLook | None)
+        networks = classifier.network, (self.second_look or classifier).network
+        listed = prior.frequency, tables.frequencies, knowledge.labels
+        for R in (*(network.n_classes for network in networks), *map(len, listed)):
             checks.indices(self.classes, "classes", (R,), -(2**63), 2**64)
 
     def fit(
@@ -106,8 +109,9 @@ class Interpreter(Saveable):
             learn_prior(small, truths, R),
             learn_tables(graphs, truths, R),
             learn_knowledge(small, truths, range(R)),
+            learn_second_look(graphs, small, truths, R, self.rng),
         )
-        self.classifier, self.prior, self.tables, self.knowledge = learned
+        self.classifier, self.prior, self.tables, self.knowledge, self.second_look = learned
         self.classes, self.colour, self.white = data.classes, colour, data.white
         return self
 
@@ -134,7 +138,12 @@ class Interpreter(Saveable):
                 scene, labels, max_generations=self.generations, rng=self.rng
             ).labels
         elif self.method == "genetic":
-            graph, labels = interpret(graph, P, self.prior, self.generations, self.rng)
+            generations = self.generations // 2 if self.second_look else self.generations
+            if self.second_look:  # hypothesise, and look again with the structures as landmarks
+                found, labels = interpret(graph, P, self.prior, generations, self.rng)
+                again = self.second_look.probabilities(graph, small, found.paint(labels))
+                P = normalised(np.sqrt(P * again))
+            graph, labels = interpret(graph, P, self.prior, generations, self.rng)
         return resampled(graph.paint(self.classes[labels]), picture.shape[:2])
 
     def _primary_graph(self, image: Array) -> RegionGraph:

@@ -11,6 +11,7 @@ from textbook_vision import (
     boosting,
     features,
     regions,
+    semantic,
     tasks,
 )
 from textbook_vision.examples import ink_pyramid_model
@@ -128,3 +129,5 @@ def training_calls():
     yield call(boosting.train_detector, list(bright_tops), [image], 1, 3)
     classify = methodcaller("probabilities", graph, image)
     yield call(regions.learn_classifier, [graph], [image], [truth], 3, then=classify)
+    again = methodcaller("probabilities", graph, image, truth)
+    yield call(semantic.learn_second_look, [graph] * 5, [image] * 5, [truth] * 5, 3, then=again)

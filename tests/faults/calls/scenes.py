@@ -60,6 +60,10 @@ def region_calls():
     d = describe_regions(graph, image).shape[1]
     network = Network((np.eye(2, d),), (np.zeros((2, 1)),))
     yield call(regions.RegionClassifier, network, then=lambda c: c.probabilities(graph, image))
+    wider = Network((np.eye(2, d + 3),), (np.zeros((2, 1)),))
+    yield call(
+        semantic.SecondLook, A([1]), wider, then=lambda s: s.probabilities(graph, image, truth)
+    )
     yield call(
         regions.RegionClassifier.probabilities, regions.RegionClassifier(network), graph, image
     )
