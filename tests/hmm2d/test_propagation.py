@@ -154,3 +154,11 @@ def test_a_run_goes_on_from_the_messages_of_an_earlier_one():
     log_b = model.log_b(hmm2d.sample(model, (3, 4), rng=0).features)
     resumed = propagate(model, log_b, 1, start=propagate(model, log_b, 2).messages)
     assert_allclose(resumed.beliefs.posteriors, propagate(model, log_b, 3).beliefs.posteriors)
+
+
+def test_refinement_stops_at_the_first_pass_that_changes_nothing(monkeypatch):
+    model, u = hmm2d.HMM2D(hmm2d.copying_transition(2, 0.9), Precomputed(2)), np.zeros((3, 3, 2))
+    passes, score = [], hmm2d.refinement.scored
+    monkeypatch.setattr(hmm2d.refinement, "scored", lambda *all: passes.append(1) or score(*all))
+    assert not hmm2d.refine(model, u, np.diag([0, 1, 0])).states.any()
+    assert len(passes) == 3  # the start, the pass that mends it, and one to be sure

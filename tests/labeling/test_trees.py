@@ -99,3 +99,16 @@ def test_nothing_can_win_if_a_later_object_has_no_label():
     problem = Problem("ab", "xy", [Unary("b", ["x"]), Unary("b", ["y"])])
     nodes = interpretation_tree_steps(problem, lambda *_: 1)
     assert [node.verdict for node in nodes] == ["cannot win"] * 2
+
+
+def test_looking_ahead_sees_at_once_that_the_last_object_has_no_label():
+    problem = Problem(range(30), "xy", [Unary([29], ["x"]), Unary([29], ["y"])])
+    assert all_interpretations(problem)[2:4] == (2, True)
+    assert not all_interpretations(problem, look_ahead=False, budget=100).complete
+
+
+def test_solutions_are_not_collected_beyond_the_memory_limit(monkeypatch):
+    monkeypatch.setattr("textbook_vision.labeling.trees.MOST_LABELS", 12)
+    search = all_interpretations(Problem(range(4), "xy"))
+    assert (len(search.solutions), search.complete) == (4, False)
+    assert "out of room" in search.reason

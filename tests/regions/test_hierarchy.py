@@ -42,3 +42,8 @@ def test_components_of_two_copies_against_the_transitive_closure(arcs):
     first, group = components(pairs, 12, joined)
     least = (np.linalg.matrix_power(reach, 12) > 0).argmax(axis=1)
     assert (first.tolist(), first[group].ravel().tolist()) == (sorted(set(least)), least.tolist())
+
+
+def test_asking_for_more_regions_than_there_are_merges_none():
+    graph = RegionGraph.from_labels([[1, 2]], [[0, 1]])
+    assert hierarchical_merging(graph, n_regions=5).edges == [(1, 2)]
