@@ -343,3 +343,8 @@ def test_a_flat_image_discounts_no_boundary_and_an_untraced_label_is_only_unlike
     assert scene.probabilities.shape == (2, 2)
     assert_allclose(scene.lengths, [200])
     assert_allclose(np.diff(scene.evidence), 200**2 / 2 * 0.1 * np.log(1e-6), 1e-6)
+
+
+def test_learned_knowledge_keeps_the_names_of_its_labels():
+    ball = np.pad(np.ones((3, 3), int), 2)
+    assert learn_knowledge([ball / 2], [ball], ["lawn", "ball"]).labels == ("lawn", "ball")

@@ -47,6 +47,7 @@ def test_a_structure_is_found_beside_its_landmark_where_it_never_was_in_training
     monkeypatch.setattr(classifier, "MOST_STEPS", 400)
     blank, truths = np.zeros((12, 48)), [pair_at(column) for column in (2, 9, 16, 30, 37)]
     look = learn_second_look([GRAPH] * 5, [blank] * 5, truths, 3)
+    assert look.structures.tolist() == [0, 1, 2]
     found = GRAPH.paint(look.probabilities(GRAPH, blank, pair_at(23)).argmax(axis=1))
     assert (found != pair_at(23)).sum() < 12
     assert learn_second_look([GRAPH] * 4, [blank] * 4, truths[:4], 3) is None

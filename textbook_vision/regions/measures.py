@@ -93,8 +93,9 @@ def without_repeats(a: Integers, b: Integers) -> Integers:
     >>> without_repeats(np.array([2, 1, 0]), np.array([0, 3, 2])).tolist()
     [[0, 1], [2, 3]]
     """
-    keys = np.sort(_keys(a, b))
-    return _pairs(keys[np.diff(keys, prepend=-1) > 0])
+    keys, new = np.sort(_keys(a, b)), np.ones(len(a), dtype=bool)
+    np.not_equal(keys[1:], keys[:-1], out=new[1:])
+    return _pairs(keys.take(np.flatnonzero(new)))
 
 
 def _keys(a: Integers | int, b: Integers | int) -> Integers:

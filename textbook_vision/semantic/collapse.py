@@ -79,4 +79,4 @@ class Hypotheses:
 
     def per_string(self, values: Floats) -> Floats:
         """The sum [string] of a value [M] over each string's merged regions."""
-        return group_sums(values, self.string, len(self.strings))
+        return np.add.reduceat(values, self.group[:, 0])  # a string's regions are numbered together
