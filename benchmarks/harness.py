@@ -65,7 +65,7 @@ def publish_machine(name, *peers):
     """Say what a page's timings were measured on."""
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    blas = next((p for p in threadpool_info() if p["user_api"] == "blas"), {})
+    blas = next((p for p in threadpool_info() if "numpy" in p["filepath"]), {})  # not OpenCV's
     packages = ", ".join(f"{package} {version(package)}" for package in ("numpy", "scipy", *peers))
     publish(
         name,

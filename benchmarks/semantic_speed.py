@@ -79,7 +79,7 @@ def merging(n_regions, threshold=20):
     image = pictures.astronaut()
     labels = primary_segmentation(image / 255, n_regions)
     graph, rag = RegionGraph.from_labels(labels, image), rag_mean_color(image, labels, 1)
-    copies = [rag.copy() for _ in range(3)]  # so that the peer's copying is not timed
+    copies = [rag.copy() for _ in range(7)]  # so that the peer's copying is not timed
 
     def join(rag, source, target):
         gone, kept = rag.nodes[source], rag.nodes[target]
@@ -94,10 +94,11 @@ def merging(n_regions, threshold=20):
         lambda: hierarchical_merging(graph, threshold).label_image,
         lambda: merge_hierarchical(labels, copies.pop(), threshold, False, True, join, weight),
         seconds=0,
+        least=len(copies),
     )
     left = len(np.unique(mine))
     assert left == len(np.unique(peers)) == len(np.unique(mine * len(graph) + peers))
-    return [len(graph), left, duration(ours), duration(theirs), f"{theirs / ours:.0f}x"]
+    return [len(graph), left, duration(ours), duration(theirs), f"{theirs / ours:.1f}x"]
 
 
 def slices(data, view):

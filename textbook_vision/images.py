@@ -204,7 +204,7 @@ def _scaled(pixels: Array, name: str) -> Picture:
     if not np.isfinite(low + high):
         checks.refuse(~np.isfinite(pixels), pixels, name, "every pixel must be finite")
     if pixels.dtype == np.float32 and 0 <= low <= high <= 1:
-        return pixels.copy()
+        return pixels
     overshoot = 0.25 if pixels.dtype.kind == "f" else 0  # as resampling and noise leave
     white = next((w for w in (1, 255, 65535) if high <= w * (1 + overshoot)), None)
     if white is None or low < -white * overshoot:

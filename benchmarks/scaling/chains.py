@@ -75,7 +75,7 @@ def states(n):
     return inference(model, 2003)[2] | {"MarkovChain.stationary": model.chain.stationary}
 
 
-@group("dimensions", 1, 13)
+@group("dimensions", 2, 13)
 def emission_models(d):
     """Five states and 5,003 observations: the table of likelihoods, and one M step."""
     rng = np.random.default_rng(0)

@@ -16,7 +16,7 @@ from textbook_vision.arrays import Floats, log
 from textbook_vision.emissions import Gaussian
 from textbook_vision.hmm2d.model import diagonal
 from textbook_vision.hmm2d.propagation import scaled
-from textbook_vision.hmm2d.pyramid import MHMM, feature_pyramid
+from textbook_vision.hmm2d.pyramid import MHMM, Resolution, feature_pyramid
 from textbook_vision.hmm2d.pyramid_posteriors import corner_probabilities, family_sums
 
 BATCH, TOP_BATCH = 2, 128  # models at a time: the children's tables must stay in the cache
@@ -35,7 +35,7 @@ class ModelStack:
         self.theta = [np.array([coefficients(x.emission) for x in r]) for r in by_resolution]
         self.top = np.array([model.coarse.transition for model in models])
         finer = zip(*(model.finer for model in models), strict=True)
-        self.corners = [np.stack(list(map(corner_probabilities, r)), axis=1) for r in finer]
+        self.corners = [stacked_corners(layers) for layers in finer]
 
     def log_likelihoods(self, pyramid: Any) -> Floats:
         """log P(pyramid | model) for each model, by (M25)."""
@@ -55,6 +55,14 @@ class ModelStack:
         return np.hstack(
             [sweep(self.top[k : k + TOP_BATCH], top[k : k + TOP_BATCH]) for k in starts]
         )
+
+
+def stacked_corners(layers: Sequence[Resolution]) -> Floats:
+    """`corner_probabilities` with the models on the second axis, holding one copy at a time."""
+    stack = np.empty((len(layers), *corner_probabilities(layers[0]).shape))
+    for k, layer in enumerate(layers):
+        stack[k] = corner_probabilities(layer)
+    return stack.swapaxes(0, 1)
 
 
 def sweep(a: Floats, log_b: Floats) -> Floats:

@@ -27,8 +27,8 @@ class PyramidBeliefs(NamedTuple):
 
 def corner_probabilities(layer: Resolution) -> Floats:
     """`corner_tables` as probabilities, [first or last, parent state, (q, r), corner's state]."""
-    tables = np.exp([corner_tables(log_a) for log_a in layer.log_a]).swapaxes(0, 1)
-    return np.asarray(tables.reshape(2, len(layer.log_a), -1, layer.n_states))
+    tables = np.exp([corner_tables(log_a) for log_a in log(layer.transition)]).swapaxes(0, 1)
+    return np.asarray(tables.reshape(2, len(layer.transition), -1, layer.n_states))
 
 
 def with_all_children(layer: Resolution, parents: Floats, children: Floats) -> Floats:

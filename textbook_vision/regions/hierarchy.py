@@ -32,22 +32,23 @@ def hierarchical_merging_steps(graph: RegionGraph) -> Iterator[Merge]:
     if len(graph.moments.value_sum) == 0:
         raise ValueError("the graph has no mean values; pass the image to RegionGraph.from_labels")
     names, area = graph.regions.tolist(), graph.moments.area.tolist()
-    mean = [tuple(values) for values in graph.moments.mean.T.tolist()]
+    mean = list(map(tuple, graph.moments.mean.T.tolist()))
     around: list[set[int]] = [set() for _ in names]
-    for i, j in graph.pairs.tolist():
+    for i, j in zip(*graph.pairs.T.tolist(), strict=True):
         around[i].add(j)
         around[j].add(i)
-    offers: list[tuple[float, int, int, float, float]] = []
+    # An offer is a distance, two regions, and the areas that they had when it was made.
+    offers = sorted(_first_offers(graph))
 
     def offer(i: int) -> None:
         """Queue i's nearest neighbour. The areas will show if either has changed since."""
-        if around[i]:
-            own = mean[i]
-            distance, j = min([(dist(own, mean[j]), j) for j in around[i]])
-            heappush(offers, (distance, i, j, area[i], area[j]))
+        own, least, j = mean[i], inf, i
+        for k in around[i]:
+            if (distance := dist(own, mean[k])) < least:
+                least, j = distance, k
+        if j != i:
+            heappush(offers, (least, i, j, area[i], area[j]))
 
-    for i in range(len(names)):
-        offer(i)
     while offers:
         distance, i, j, a, b = heappop(offers)
         if area[i] != a:
@@ -55,9 +56,8 @@ def hierarchical_merging_steps(graph: RegionGraph) -> Iterator[Merge]:
         if area[j] == b:
             i, j, a, b = (i, j, a, b) if a >= b else (j, i, b, a)
             yield Merge(names[i], names[j], distance)
-            mean[i] = tuple(
-                (a * x + b * y) / (a + b) for x, y in zip(mean[i], mean[j], strict=True)
-            )
+            share = b / (a + b)
+            mean[i] = tuple([x + share * (y - x) for x, y in zip(mean[i], mean[j], strict=True)])
             area[i], area[j] = a + b, 0
             for k in around[j]:  # step 1(a) of Algorithm 10.14: each arc of R_j now leaves R_i
                 around[k].remove(j)
@@ -65,6 +65,17 @@ def hierarchical_merging_steps(graph: RegionGraph) -> Iterator[Merge]:
                     around[k].add(i)
                     around[i].add(k)
         offer(i)
+
+
+def _first_offers(graph: RegionGraph) -> Iterator[tuple[float, int, int, float, float]]:
+    """For each region i, the nearest of its neighbours j > i. So no arc is overlooked."""
+    distance = graph.mean_difference
+    order = np.lexsort((distance, graph.pairs[:, 0]))
+    best = order[np.unique(graph.pairs[order, 0], return_index=True)[1]]
+    ends = graph.pairs[best].T
+    return zip(
+        distance[best].tolist(), *ends.tolist(), *graph.moments.area[ends].tolist(), strict=True
+    )
 
 
 def hierarchical_merging(

@@ -101,14 +101,16 @@ class Segmenter(Saveable):
         data = training_data(images, label_images, unlabelled, MOST_CLASSES)
         K, rng = len(data.classes), np.random.default_rng(self.rng)
         colour = not self.grey and data.colour
-        pyramids = map(replace(self, colour=colour).pyramid, data.pictures(progress))
+        pyramid, pictures = replace(self, colour=colour).pyramid, data.pictures(progress)
         multiple = BLOCK * 2 ** (self._depth - 1)
         classes = [block_classes(padded(indices, multiple)) for indices in data.indices]
         if self.method == "network":
-            self.classifier = training.classifier((u for (u,) in pyramids), classes, K, rng)
+            grids = (in_tiles(lambda x: pyramid(x)[0], p, REACH // BLOCK, BLOCK) for p in pictures)
+            self.classifier = training.classifier(grids, classes, K, rng)
             self.model = training.mesh_of_classes(classes, K)
         else:
             states, soft = training.states_of_classes(self.states, K), self.method.endswith("-bp")
+            pyramids = map(pyramid, pictures)
             self.model = training.gaussian_model(pyramids, classes, states, self._depth, soft, rng)
         self.classes, self.colour, self.white = data.classes, colour, data.white
         return self
