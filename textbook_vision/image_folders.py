@@ -95,6 +95,11 @@ def pair_images(image_folder: Folder, label_folder: Folder) -> Pairing:
     )
 
 
+def name_key(name: str) -> str:
+    """The same for names that a file system may confuse: by case, or by how accents are stored."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
 def _by_name(folder: Path, other: Path) -> tuple[dict[str, Path], list[Path]]:
     """The images of `folder`, less those of `other` if that lies inside it, and other files."""
     named: dict[str, Path] = {}
@@ -104,7 +109,7 @@ def _by_name(folder: Path, other: Path) -> tuple[dict[str, Path], list[Path]]:
         if inner and path.parent.resolve().is_relative_to(inner):
             continue
         name = path.relative_to(folder).with_suffix("").as_posix()
-        if named.setdefault(unicodedata.normalize("NFC", name).casefold(), path) != path:
+        if named.setdefault(name_key(name), path) != path:
             raise ValueError(f"{path} has a namesake with another extension or case; rename one")
     return named, others
 

@@ -59,6 +59,15 @@ def raw_pixels(source: ImageLike) -> Array:
     return pixels.reshape(*pixels.shape[:2], channels)
 
 
+def read_photograph(source: ImageLike, white: int | None = None, grey: bool = False) -> Picture:
+    """`read_image`, with 16-bit pixels scaled as `photograph` scales them.
+
+    >>> read_photograph(np.uint16([[0, 4095]])).tolist()
+    [[0.0, 1.0]]
+    """
+    return read_image(photograph(source, white), grey)
+
+
 def photograph(source: ImageLike, white: int | None = None) -> Array:
     """`raw_pixels`, with 16-bit ones divided by `white`, or by that of the bits that they use.
 

@@ -15,8 +15,7 @@ from textbook_vision.images import (
     COLOUR,
     TRANSPARENT,
     ImageLike,
-    photograph,
-    read_image,
+    read_photograph,
     resampled,
     resized,
 )
@@ -86,7 +85,7 @@ def overlay_words(image: ImageLike, words: Sequence[str]) -> Image.Image:
 
 def _canvas(image: ImageLike) -> tuple[Image.Image, float]:
     """The picture in RGB at a size fit for a screen, and the scale that gave it that size."""
-    picture = read_image(photograph(image))
+    picture = read_photograph(image)
     longer = max(picture.shape[:2])
     scale = min(max(longer, SMALLEST), LARGEST) / longer
     h, w = (max(1, round(scale * side)) for side in picture.shape[:2])

@@ -1,7 +1,6 @@
 """Going through a user's files, and writing the results where they replace nothing."""
 
 import json
-import unicodedata
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from itertools import count
@@ -12,9 +11,11 @@ from PIL import Image
 
 from textbook_vision.arrays import Array
 from textbook_vision.cli.console import Abandoned, Console, counted
-from textbook_vision.image_folders import MARK, find_images
+from textbook_vision.image_folders import MARK, find_images, name_key
 from textbook_vision.images import raw_pixels
 from textbook_vision.model_files import replacing
+
+NO_IMAGE = "as no kind of image that Pillow reads"
 
 
 class Answer(NamedTuple):
@@ -39,11 +40,8 @@ def run_batch(
         {kind: folder / kind / f"{name}{suffix}" for kind, suffix in kinds.items()}
         for name in _distinct(list(files.values()))
     ]
-    for own in (folder / kind for kind in kinds):
-        if own.exists() and any(own.iterdir()) and not (own / MARK).exists():
-            raise ValueError(
-                f"{own} holds files that are not earlier results; choose another --out"
-            )
+    for kind in kinds:
+        _check_folder(folder / kind)
     _check_targets([path for each in targets for path in each.values()], files, options.overwrite)
     for file, paths in console.progress(list(zip(files, targets, strict=True)), "Working"):
         answer = None
@@ -71,7 +69,7 @@ def run_batch(
 def images_in(folder: Path, console: Console) -> list[Path]:
     """The image files of a folder. The others are mentioned."""
     images, others = find_images(folder)
-    console.passed_over(others, "as no kind of image that Pillow reads")
+    console.passed_over(others, NO_IMAGE)
     if not images:
         raise ValueError(f"{folder} holds no images")
     return images
@@ -93,7 +91,7 @@ def _distinct(names: list[str]) -> Iterator[str]:
     taken = set()
     for name in names:
         for choice in _numbered(name):
-            if (key := unicodedata.normalize("NFC", choice).casefold()) not in taken:
+            if (key := name_key(choice)) not in taken:
                 taken.add(key)
                 yield choice
                 break
@@ -105,6 +103,11 @@ def _new_folder() -> Path:
 
 def _numbered(name: str) -> Iterator[str]:
     return (f"{name}-{k}" if k > 1 else name for k in count(1))
+
+
+def _check_folder(folder: Path) -> None:
+    if folder.exists() and any(folder.iterdir()) and not (folder / MARK).exists():
+        raise ValueError(f"{folder} holds files that are not earlier results; choose another --out")
 
 
 def _check_targets(targets: list[Path], files: dict[Path, str], overwrite: bool) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from textbook_vision.cli.batch import images_in
+from textbook_vision.cli.batch import NO_IMAGE, images_in
 from textbook_vision.cli.console import Console, counted
 from textbook_vision.csv_files import read_lists
 from textbook_vision.image_folders import list_categories, pair_images
@@ -33,7 +33,8 @@ def detector(options: Namespace, console: Console) -> None:
                 pictures.append(grey_bytes(file))
         return pictures
 
-    checkpoint = _beside(options, ".checkpoint")
+    _check_out(options)
+    checkpoint = Path(f"{options.out}.checkpoint")
     crops, scenes = read(options.objects), read(options.backgrounds)
     if crops and scenes and _usual_size(crops) > _usual_size(scenes):
         raise ValueError("the crops are larger than the backgrounds; give the crops' folder first")
@@ -71,7 +72,8 @@ def annotator(options: Namespace, console: Console) -> None:
     """An `Annotator`. Finished concepts are kept beside the model until it is saved."""
     from textbook_vision.tasks import Annotator
 
-    model, checkpoints = Annotator(options.method, options.seed), _beside(options, ".checkpoints")
+    model, checkpoints = Annotator(options.method, options.seed), Path(f"{options.out}.checkpoints")
+    _check_out(options)
     groups, strays = list_categories(options.folder)
     words = _words(options.words, list(groups), console) if options.words else None
     console.passed_over(strays, "as no image in a category's folder")
@@ -116,10 +118,10 @@ def _start_workers(count: int) -> None:
 def _from_labels(model: Any, most_classes: int, options: Namespace, console: Console) -> None:
     from textbook_vision.tasks.training_data import checked_labels, is_labelled, surveyed
 
-    _beside(options, "")
+    _check_out(options)
     label_value(options.unlabelled or "0")  # if it is no label, fail once and not for every file
     found = pair_images(options.images, options.labels)
-    console.passed_over(found.others, "as no kind of image that Pillow reads")
+    console.passed_over(found.others, NO_IMAGE)
     console.passed_over(found.lone_images, "for want of a label image")
     for file in found.lone_labels:
         console.fail(f"{file} has no image of the same name in {options.images}")
@@ -157,8 +159,8 @@ def _words(path: Path, categories: list[str], console: Console) -> dict[str, lis
     return words
 
 
-def _beside(options: Namespace, suffix: str) -> Path:
-    """Make sure, before any training, that the model can be saved. Return a name beside it."""
+def _check_out(options: Namespace) -> None:
+    """Make sure, before any training, that the model can be saved."""
     out: Path = options.out
     if out.is_dir():
         raise ValueError(f"{out} is a folder; give --out the name of a file")
@@ -169,7 +171,6 @@ def _beside(options: Namespace, suffix: str) -> Path:
         tempfile.TemporaryFile(dir=out.parent).close()
     except OSError as error:
         raise ValueError(f"cannot save {out}: {error.strerror}") from None
-    return out.with_name(out.name + suffix)
 
 
 def _finish(

@@ -9,7 +9,7 @@ from PIL import Image
 
 from textbook_vision import checks
 from textbook_vision.arrays import Array, Floats, Integers, Seed, normalised, softmax
-from textbook_vision.images import ImageLike, photograph, read_image, resampled, resized
+from textbook_vision.images import ImageLike, read_photograph, resampled, resized
 from textbook_vision.model_files import Saveable
 from textbook_vision.regions import RegionGraph, primary_segmentation
 from textbook_vision.regions.classifier import RegionClassifier, learn_classifier
@@ -125,7 +125,7 @@ class Interpreter(Saveable):
             raise ValueError(
                 "this Interpreter has learned nothing yet; call fit, or Interpreter.load"
             )
-        picture = read_image(photograph(image, self.white), grey=not self.colour)
+        picture = read_photograph(image, self.white, grey=not self.colour)
         small = _reduced(picture, self.colour)
         graph = self._primary_graph(small)  # steps 1 and 2 of Algorithm 10.16
         P = self.classifier.probabilities(graph, small)

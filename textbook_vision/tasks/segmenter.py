@@ -24,7 +24,7 @@ from textbook_vision.features import (
 from textbook_vision.features.blocks import padded
 from textbook_vision.features.context import REACH
 from textbook_vision.features.wavelets import checked_resolutions
-from textbook_vision.images import ImageLike, Picture, photograph, read_image
+from textbook_vision.images import ImageLike, Picture, read_photograph
 from textbook_vision.model_files import Saveable
 from textbook_vision.network import Network
 from textbook_vision.tasks import segmenter_training as training
@@ -117,7 +117,7 @@ class Segmenter(Saveable):
 
     def predict(self, image: ImageLike) -> Integers:
         """A label image [h, w], with the values that the training labels had."""
-        labels, picture = self._classes(), self._read(image)
+        labels, picture = self._classes(), read_photograph(image, self.white)
         if self.method in ("hmm", "mhmm"):
             classes = hmm2d.multiresolution_viterbi(self.model, self.pyramid(picture)).classes
         else:
@@ -126,12 +126,12 @@ class Segmenter(Saveable):
 
     def predict_proba(self, image: ImageLike) -> Picture:
         """Each pixel's probability of each of `classes`, [h, w, class], by belief propagation."""
-        _, picture = self._classes(), self._read(image)
+        _, picture = self._classes(), read_photograph(image, self.white)
         return to_pixels(self._posteriors(picture).astype(np.float32), picture.shape)
 
     def pyramid(self, image: ImageLike) -> list[Array]:
         """The features [h, w, d] of each resolution, coarsest first. Most methods have one."""
-        picture = self._read(image, grey=not self.colour)
+        picture = read_photograph(image, self.white, grey=not self.colour)
         bands = wavelet_pyramid(picture, self._depth) if self._depth > 1 else [picture]
         if self.features == "context":
             return [context_features(band, self.colour) for band in bands]
@@ -148,10 +148,7 @@ class Segmenter(Saveable):
         def scores(tile: Picture) -> Floats:
             return classifier.log_posteriors(self.pyramid(tile)[0])  # (M21)
 
-        return in_tiles(scores, self._read(image), REACH // BLOCK, BLOCK)
-
-    def _read(self, image: ImageLike, grey: bool = False) -> Picture:
-        return read_image(photograph(image, self.white), grey)
+        return in_tiles(scores, read_photograph(image, self.white), REACH // BLOCK, BLOCK)
 
     def _beliefs(self, log_b: Floats) -> Floats:
         return hmm2d.belief_propagation(self.model, log_b, None, NETWORK_ROUNDS, 0).posteriors

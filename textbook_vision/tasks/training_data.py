@@ -12,15 +12,13 @@ from textbook_vision.images import (
     ImageLike,
     Picture,
     named,
-    photograph,
     raw_pixels,
     read_image,
+    read_photograph,
     several,
     white_in_16_bits,
 )
 from textbook_vision.label_images import LabelImage, label_value, read_label_image, shared_values
-
-BLURRED = "save label images as PNG, not JPEG, and paint and resize them without smoothing"
 
 
 class TrainingData(NamedTuple):
@@ -39,7 +37,7 @@ class TrainingData(NamedTuple):
     def pictures(self, progress: bool = False) -> Iterator[Picture]:
         """Each image, as floats from 0 to 1."""
         for image in tqdm(self.images, "Learning", unit="image", disable=not progress):
-            yield read_image(photograph(image, self.white))
+            yield read_photograph(image, self.white)
 
 
 def training_data(
@@ -72,10 +70,7 @@ def training_data(
             f"the label images hold only the classes {classes.tolist()}; two are needed"
         )
     if len(classes) > most_classes:
-        raise ValueError(
-            f"the label images hold {len(classes)} different values and the limit is "
-            f"{most_classes} classes; {BLURRED}"
-        )
+        raise _too_many("the label images hold", len(classes), most_classes)
     indices = [
         np.where(keep, classes.searchsorted(own), -1).astype(np.int16)[label.places]
         for label, own, keep in zip(labels, values, kept, strict=True)
@@ -92,11 +87,15 @@ def checked_labels(source: ImageLike, most_classes: int, name: str) -> LabelImag
     """A label image with at most so many classes, and one more value for unlabelled pixels."""
     labels = read_label_image(source)
     if len(labels.values) > most_classes + 1:
-        raise ValueError(
-            f"{name} holds {len(labels.values)} different values and the limit is {most_classes} "
-            f"classes; {BLURRED}"
-        )
+        raise _too_many(f"{name} holds", len(labels.values), most_classes)
     return labels
+
+
+def _too_many(subject: str, count: int, most_classes: int) -> ValueError:
+    return ValueError(
+        f"{subject} {count} different values and the limit is {most_classes} classes; "
+        "save label images as PNG, not JPEG, and paint and resize them without smoothing"
+    )
 
 
 def surveyed(image: ImageLike, truth: Array, name: str) -> tuple[bool, int | None]:

@@ -14,7 +14,7 @@ from textbook_vision.emissions import GaussianMixture
 from textbook_vision.features import colour_features, to_pixels
 from textbook_vision.features.blocks import BLOCK, padded
 from textbook_vision.features.scenes import detail_strengths
-from textbook_vision.images import ImageLike, photograph, read_image
+from textbook_vision.images import ImageLike, read_image, read_photograph
 from textbook_vision.tasks.tiles import in_tiles, sample_of
 
 MOST_SEGMENTS, FLOOR = 32, 1e-2
@@ -51,7 +51,7 @@ def segment_unsupervised(
     [1, 1, 0, 0]
     """
     checks.one_of(method, "method", ("mesh", "mixture"))
-    segments, picture = checked_segments(segments), read_image(photograph(image))
+    segments, picture = checked_segments(segments), read_photograph(image)
     u = colour_and_texture(picture)
     patches = sample_of(u)
     model = mixture_as_mesh(np.vstack(patches), segments, np.random.default_rng(rng))
